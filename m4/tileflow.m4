@@ -1,0 +1,71 @@
+dnl TF_MODULE(NAME, MODULES): pkg-config modules, whose headers count as the system's.
+AC_DEFUN([TF_MODULE], [
+PKG_CHECK_MODULES([$1], [$2])
+$1_CFLAGS=`AS_ECHO([" $$1_CFLAGS "]) | sed 's| -I/usr/include | |g; s/ -I/ -isystem /g'`
+])
+
+dnl Results are the same everywhere only if no compiler fuses a multiplication with an addition.
+AC_DEFUN([TF_COMPILER], [
+AX_CHECK_COMPILE_FLAG([-std=c11 -ffp-contract=off -fopenmp-simd], [],
+                      [AC_MSG_ERROR([tileflow needs GCC or Clang, for their vector types])])
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+])
+
+AC_DEFUN([TF_SIMD], [
+AS_CASE([$host_cpu], [x86_64], [tf_simd="baseline, AVX2 and AVX-512, chosen at start"
+    AC_DEFINE([TF_HAVE_X86], [1], [Kernels are also compiled for AVX2 and AVX-512.])],
+    [tf_simd=baseline])
+AM_CONDITIONAL([X86], [test "$host_cpu" = x86_64])
+])
+
+dnl TF_STARPU_VALUE(VARIABLE, EXPRESSION): of starpu_config.h, or 0.
+AC_DEFUN([TF_STARPU_VALUE], [AC_COMPUTE_INT([$1], [$2], [#include <starpu_config.h>], [$1=0])])
+
+AC_DEFUN([TF_STARPU], [
+AC_ARG_VAR([MPI_MODULE], [the pkg-config name of the MPI that StarPU was built with; leave empty with CC=mpicc])
+tf_mpi="from $CC"
+for tf_module in $MPI_MODULE mpi-c ompi-c mpich; do
+    AS_CASE([$CC], [*mpi*], [break])
+    PKG_CHECK_EXISTS([$tf_module], [tf_mpi=$tf_module tf_mpi_module=$tf_module; break])
+done
+PKG_CHECK_EXISTS([starpumpi-1.4], [],
+    [AC_MSG_ERROR([StarPU 1.4 with MPI is missing; run ./bootstrap build, or see doc/install.md])])
+TF_MODULE([STARPU], [starpumpi-1.4 starpu-1.4 $tf_mpi_module])
+tf_starpu_version=`$PKG_CONFIG --modversion starpu-1.4`
+tf_starpu_prefix=`$PKG_CONFIG --variable=prefix starpu-1.4`
+
+tf_saved_flags=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS `$PKG_CONFIG --cflags-only-I starpu-1.4`"
+TF_STARPU_VALUE([tf_max_cpus], [STARPU_MAXCPUS])
+TF_STARPU_VALUE([tf_max_cuda], [STARPU_USE_CUDA * STARPU_MAXCUDADEVS])
+TF_STARPU_VALUE([tf_max_opencl], [STARPU_USE_OPENCL * STARPU_MAXOPENCLDEVS])
+TF_STARPU_VALUE([tf_max_buffers], [STARPU_NMAXBUFS])
+AC_CHECK_DECL([STARPU_USE_FXT], [tf_fxt=yes], [tf_fxt=no], [#include <starpu_config.h>])
+CPPFLAGS=$tf_saved_flags
+])
+
+AC_DEFUN([TF_CUDA], [
+AC_ARG_WITH([cuda], [AS_HELP_STRING([--without-cuda], [leave out the CUDA kernels])])
+AC_ARG_VAR([NVCCFLAGS], [flags for nvcc; by default -arch=all-major])
+AC_PATH_PROG([NVCC], [nvcc])
+: ${NVCCFLAGS=-arch=all-major}
+AS_IF([test "$with_cuda" = no], [tf_cuda=no],
+      [test -z "$NVCC"], [tf_cuda="no (nvcc is missing)"],
+      [test "$tf_max_cuda" = 0], [tf_cuda="no (StarPU was built without it)"],
+      [tf_cuda=yes
+       tf_cuda_home=`AS_DIRNAME(["$NVCC"])`/..
+       AC_SUBST([CUDA_LIBS], ["-L$tf_cuda_home/lib64 -R$tf_cuda_home/lib64 -lcudart"])
+       AC_DEFINE([TF_HAVE_CUDA], [1], [Kernels are compiled for CUDA.])])
+AM_CONDITIONAL([CUDA], [test "$tf_cuda" = yes])
+])
+
+AC_DEFUN([TF_OPENCL], [
+AC_ARG_WITH([opencl], [AS_HELP_STRING([--without-opencl], [leave out the OpenCL kernels])])
+AS_IF([test "$with_opencl" = no], [tf_opencl=no],
+      [test "$tf_max_opencl" = 0], [tf_opencl="no (StarPU was built without it)"],
+      [tf_opencl=yes
+       AC_SUBST([OPENCL_LIBS], [-lOpenCL])
+       AC_DEFINE([TF_HAVE_OPENCL], [1], [Kernels are embedded for OpenCL.])])
+AM_CONDITIONAL([OPENCL], [test "$tf_opencl" = yes])
+])

@@ -1,0 +1,208 @@
+#include "grid/grid.h"
+
+#include "base/numbers.h"
+#include "kernel.h"
+
+#include <math.h>
+
+int tf_grid_check_size(long nx, long ny, long nz, struct tf_error *err)
+{
+    if (nx < 1 || ny < 1 || nz < 1 || nx > TF_MAX_SIDE || ny > TF_MAX_SIDE || nz > TF_MAX_LEVELS ||
+        nx * ny > TF_MAX_COLUMNS)
+        return tf_fail(err, TF_EINPUT,
+                       "a grid of %ld x %ld x %ld is past the limits: 1 to %d columns a side, "
+                       "%d in all, and 1 to %d levels",
+                       nx, ny, nz, TF_MAX_SIDE, TF_MAX_COLUMNS, TF_MAX_LEVELS);
+    return TF_OK;
+}
+
+void tf_grid_allocate(struct tf_grid *grid, struct tf_pool *pool)
+{
+    const long columns = tf_grid_columns(grid);
+    for (int point = TF_T; point <= TF_V; point++) {
+        grid->levels[point] = TF_NEW(pool, int, columns);
+        grid->e1[point] = TF_NEW(pool, double, columns);
+        grid->e2[point] = TF_NEW(pool, double, columns);
+    }
+    grid->lon = TF_NEW(pool, double, columns);
+    grid->lat = TF_NEW(pool, double, columns);
+    grid->depth = TF_NEW(pool, double, grid->nz);
+    grid->depth_edges = TF_NEW(pool, double, grid->nz + 1);
+    TF_APPEND(pool, grid->basin, grid->basins, ((struct tf_basin){"global", NULL}));
+}
+
+/* Positions are counted in half cells, so that the fold is one reflection for every kind of point:
+ * (x, y) -> (pivot_x - x, 2 pivot_y - y). */
+long tf_grid_source(const struct tf_grid *grid, enum tf_point point, int i, int j, bool *mirrored)
+{
+    const long around = 2L * grid->nx;
+    long x = 2L * i + (point & TF_U), y = 2L * j + (point & TF_V) / TF_V;
+    if (grid->periodic_x)
+        x = tf_modulo(x, around);
+    if (grid->periodic_y)
+        y = tf_modulo(y, 2L * grid->ny);
+    bool reflect = false;
+    if (grid->fold != TF_FOLD_NONE) {
+        const long pivot_y = 2L * grid->ny - (grid->fold == TF_FOLD_T ? 2 : 1);
+        const long across = tf_modulo((grid->fold == TF_FOLD_T ? 0 : -2) - x, around);
+        reflect = y > pivot_y || (y == pivot_y && x > across);
+        if (reflect) {
+            x = across;
+            y = 2 * pivot_y - y;
+        }
+    }
+    if (mirrored)
+        *mirrored = reflect;
+    return x < 0 || x >= around || y < 0 || y >= 2L * grid->ny ? -1 : y / 2 * grid->nx + x / 2;
+}
+
+int tf_grid_levels(const struct tf_grid *grid, enum tf_point point, int i, int j)
+{
+    int levels = grid->nz;
+    for (int north = 0; north <= (int)(point & TF_V) / TF_V; north++)
+        for (int east = 0; east <= (int)(point & TF_U); east++) {
+            const long column = tf_grid_source(grid, TF_T, i + east, j + north, NULL);
+            levels = tf_min(levels, column < 0 ? 0 : grid->levels[TF_T][column]);
+        }
+    return levels;
+}
+
+int tf_grid_close(struct tf_grid *grid, struct tf_error *err)
+{
+    if (grid->fold != TF_FOLD_NONE && (!grid->periodic_x || grid->periodic_y || grid->nx % 2))
+        return tf_fail(err, TF_EINPUT,
+                       "a north fold needs an even number of columns, periodic in "
+                       "x alone; check grid.periodic and grid.fold");
+    const int *top_row = grid->levels[TF_T] + tf_grid_columns(grid) - grid->nx;
+    if (grid->fold == TF_FOLD_T && (top_row[0] || top_row[grid->nx / 2]))
+        return tf_fail(err, TF_EINPUT,
+                       "a pole of the north fold is in the sea, where its cell would be its own "
+                       "neighbour; make both poles land");
+    for (int point = TF_T; point <= TF_V; point++)
+        for (int j = 0; j < grid->ny; j++)
+            for (int i = 0; i < grid->nx; i++) {
+                const long column = (long)j * grid->nx + i;
+                const bool own = tf_grid_source(grid, point, i, j, NULL) == column;
+                grid->levels[point][column] = own ? tf_grid_levels(grid, point, i, j) : 0;
+            }
+    return tf_grid_wet_cells(grid) ? TF_OK : tf_fail(err, TF_EINPUT, "the grid has no wet cell");
+}
+
+long tf_grid_wet_cells(const struct tf_grid *grid)
+{
+    long cells = 0;
+    for (long column = 0; column < tf_grid_columns(grid); column++)
+        cells += grid->levels[TF_T][column];
+    return cells;
+}
+
+bool tf_grid_has_wet_edge(const struct tf_grid *grid)
+{
+    const int *levels = grid->levels[TF_T];
+    const int *top_row = levels + tf_grid_columns(grid) - grid->nx;
+    bool wet = false;
+    for (long j = 0; j < grid->ny && !grid->periodic_x; j++)
+        wet |= levels[j * grid->nx] || levels[j * grid->nx + grid->nx - 1];
+    for (int i = 0; i < grid->nx && !grid->periodic_y; i++)
+        wet |= levels[i] || (top_row[i] && grid->fold == TF_FOLD_NONE);
+    return wet;
+}
+
+uint64_t tf_grid_fingerprint(const struct tf_grid *grid)
+{
+    const int shape[] = {grid->nx,         grid->ny,         grid->nz,
+                         grid->periodic_x, grid->periodic_y, (int)grid->fold};
+    uint64_t hash = 0;
+    for (int n = 0; n < TF_COUNT(shape); n++)
+        hash = tf_hash(hash, shape[n]);
+    for (long column = 0; column < tf_grid_columns(grid); column++)
+        hash = tf_hash(hash, grid->levels[TF_T][column]);
+    return hash;
+}
+
+double tf_distance(double lon_a, double lat_a, double lon_b, double lat_b)
+{
+    const double north = sin((lat_b - lat_a) * TF_DEGREE / 2);
+    const double east = sin((lon_b - lon_a) * TF_DEGREE / 2);
+    const double haversine =
+        north * north + cos(lat_a * TF_DEGREE) * cos(lat_b * TF_DEGREE) * east * east;
+    return 2 * TF_EARTH_RADIUS * asin(sqrt(haversine > 1 ? 1 : haversine));
+}
+
+long tf_grid_nearest(const struct tf_grid *grid, double lon, double lat, bool wet)
+{
+    long nearest = 0;
+    double least = INFINITY;
+    for (long column = 0; column < tf_grid_columns(grid); column++) {
+        const double at_least = fabs(grid->lat[column] - lat) * TF_DEGREE * TF_EARTH_RADIUS;
+        if (at_least >= least || (wet && !grid->levels[TF_T][column]))
+            continue;
+        const double distance = tf_distance(lon, lat, grid->lon[column], grid->lat[column]);
+        if (distance < least) {
+            least = distance;
+            nearest = column;
+        }
+    }
+    return tf_grid_source(grid, TF_T, (int)(nearest % grid->nx), (int)(nearest / grid->nx), NULL);
+}
+
+const char *tf_grid_describe(const struct tf_grid *grid, struct tf_pool *pool, long column)
+{
+    return tf_format(pool, "i=%ld j=%ld (lon %.6g, lat %.6g)", column % grid->nx - grid->stored.i,
+                     column / grid->nx - grid->stored.j, grid->lon[column], grid->lat[column]);
+}
+
+int tf_layers_read(const struct tf_layers *layers, const struct tf_grid *grid, int k,
+                   struct tf_box window, double *map, struct tf_error *err)
+{
+    if (layers->rank != TF_PROFILE)
+        return layers->read(layers->self, layers->rank == TF_MAP ? 0 : k, window, map, err);
+    TF_EACH_COLUMN (column, window, grid->nx)
+        map[column] = layers->profile[k];
+    return TF_OK;
+}
+
+struct tf_layers tf_layers_constant(struct tf_pool *pool, const struct tf_grid *grid, double value)
+{
+    double *profile = TF_NEW(pool, double, grid->nz);
+    for (int k = 0; k < grid->nz; k++)
+        profile[k] = value;
+    return (struct tf_layers){.rank = TF_PROFILE, .profile = profile};
+}
+
+/* The one value that a level has at its wet points, or NaN. */
+static double common_value(const struct tf_layers *layers, const struct tf_grid *grid, int k,
+                           struct tf_box window, const double *map)
+{
+    const double *first = NULL;
+    TF_EACH_COLUMN (column, window, grid->nx) {
+        if (!tf_grid_wet(grid, layers->point, column, k))
+            continue;
+        if (!first)
+            first = map + column;
+        if (map[column] != *first)
+            return NAN;
+    }
+    return first ? *first : layers->dry;
+}
+
+int tf_layers_simplify(struct tf_layers *layers, struct tf_pool *pool, const struct tf_grid *grid,
+                       struct tf_box window, struct tf_error *err)
+{
+    struct tf_pool scratch = {0};
+    double *map = TF_NEW(&scratch, double, tf_grid_columns(grid));
+    double *profile = TF_NEW(pool, double, grid->nz);
+    int status = TF_OK, k = 0;
+    for (; k < grid->nz && layers->rank == TF_VOLUME; k++) {
+        status = tf_layers_read(layers, grid, k, window, map, err);
+        profile[k] = common_value(layers, grid, k, window, map);
+        if (status != TF_OK || isnan(profile[k]))
+            break;
+    }
+    if (k == grid->nz) {
+        layers->rank = TF_PROFILE;
+        layers->profile = profile;
+    }
+    tf_pool_release(&scratch);
+    return status;
+}

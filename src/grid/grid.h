@@ -1,0 +1,134 @@
+/* A logically rectangular C grid: metrics, wet range and topology.
+ *
+ * Column (i, j) has the index j nx + i in every map. U point i is the east face of cell i, V point
+ * j the north face of cell j, F the corner between them, and W point k the top of cell k.
+ * Halos that the input files store are not part of the grid. */
+#ifndef TF_GRID_GRID_H
+#define TF_GRID_GRID_H
+
+#include "base/pool.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define TF_EARTH_RADIUS 6371229.0 /* [m], as in NEMO */
+#define TF_MAX_SIDE 100000        /* columns along x or y */
+#define TF_MAX_COLUMNS 200000000
+
+/* Bit 0 is the shift in x, and bit 1 the shift in y. */
+enum tf_point { TF_T, TF_U, TF_V, TF_F, TF_W };
+
+/* A north fold turns about a cell centre or about a corner. */
+enum tf_fold { TF_FOLD_NONE, TF_FOLD_T, TF_FOLD_F };
+
+struct tf_box {
+    int i, j, ni, nj;
+};
+
+enum tf_rank { TF_PROFILE, TF_MAP, TF_VOLUME };
+
+/* What a field is beyond a fold. A component along x or y is opposite. */
+enum tf_mirror { TF_SAME, TF_OPPOSITE, TF_NOTHING };
+
+/* A field that is produced one level at a time, so that nobody holds all of it. */
+struct tf_layers {
+    enum tf_rank rank;
+    enum tf_point point;
+    enum tf_mirror mirror;
+    double dry; /* stands for it at dry points, whatever `read` leaves there */
+    const double *profile;
+    /* Unless it is a profile: fills the window's part of a map. A TF_MAP is read at level 0. */
+    int (*read)(const void *self, int k, struct tf_box window, double *map, struct tf_error *err);
+    const void *self;
+};
+
+struct tf_basin {
+    const char *name;
+    const bool *holds; /* a map */
+};
+
+struct tf_grid {
+    int nx, ny, nz;
+    bool periodic_x, periodic_y;
+    enum tf_fold fold;
+    struct tf_box stored; /* the files' arrays, halos included, in the grid's indices */
+
+    /* Wet levels at T, U and V points; 0 where a fold makes a point the copy of another. */
+    int *levels[3];
+    double *lon, *lat;     /* of cell centres [degrees] */
+    double *e1[3], *e2[3]; /* sizes along x and y at T, U and V points [m] */
+    struct tf_layers e3t, e3u, e3v, e3w;
+    double *depth;       /* nominal, of each level's centre [m] */
+    double *depth_edges; /* nz + 1 of them */
+
+    int basins; /* the first is the whole grid */
+    struct tf_basin *basin;
+};
+
+static inline long tf_grid_columns(const struct tf_grid *grid)
+{
+    return (long)grid->nx * grid->ny;
+}
+
+static inline struct tf_box tf_grid_box(const struct tf_grid *grid)
+{
+    return (struct tf_box){0, 0, grid->nx, grid->ny};
+}
+
+/* Loops over the indices of a window's columns in a map that is nx wide. */
+#define TF_EACH_COLUMN(column, window, nx)                                                         \
+    for (long row_ = (window).j; row_ < (window).j + (window).nj; row_++)                          \
+        for (long column = row_ * (nx) + (window).i, end_ = column + (window).ni; column < end_;   \
+             column++)
+
+/* Refuses a size past the limits. */
+int tf_grid_check_size(long nx, long ny, long nz, struct tf_error *err);
+
+/* Allocates the maps of a grid whose size and topology are set. */
+void tf_grid_allocate(struct tf_grid *grid, struct tf_pool *pool);
+
+/* Given the levels at T points, derives those at faces. */
+int tf_grid_close(struct tf_grid *grid, struct tf_error *err);
+
+/* The column that holds the value of any point, in the grid or around it; -1 beyond a wall.
+ * `mirrored`, unless NULL, tells whether the way there crosses the fold. */
+long tf_grid_source(const struct tf_grid *grid, enum tf_point point, int i, int j, bool *mirrored);
+
+/* Wet levels at any point, in the grid or around it. */
+int tf_grid_levels(const struct tf_grid *grid, enum tf_point point, int i, int j);
+
+/* Whether a field at this kind of point is used at level k of a column. */
+static inline bool tf_grid_wet(const struct tf_grid *grid, enum tf_point point, long column, int k)
+{
+    return point == TF_W ? k > 0 && k < grid->levels[TF_T][column]
+                         : k < grid->levels[point][column];
+}
+
+long tf_grid_wet_cells(const struct tf_grid *grid);
+
+/* Whether wet cells touch a wall, as they do in a window cut from a larger grid. */
+bool tf_grid_has_wet_edge(const struct tf_grid *grid);
+
+/* Tells grids apart by their size, topology and coasts. */
+uint64_t tf_grid_fingerprint(const struct tf_grid *grid);
+
+/* Great-circle distance [m]. */
+double tf_distance(double lon_a, double lat_a, double lon_b, double lat_b);
+
+/* The column whose centre is nearest, among all or among the wet ones. */
+long tf_grid_nearest(const struct tf_grid *grid, double lon, double lat, bool wet);
+
+/* Names a column for a message, by the files' indices and its position. */
+const char *tf_grid_describe(const struct tf_grid *grid, struct tf_pool *pool, long column);
+
+/* Reads level k of any layers into the window's part of a map. */
+int tf_layers_read(const struct tf_layers *layers, const struct tf_grid *grid, int k,
+                   struct tf_box window, double *map, struct tf_error *err);
+
+struct tf_layers tf_layers_constant(struct tf_pool *pool, const struct tf_grid *grid, double value);
+
+/* Makes the layers a profile if, within the window, they depend on the level alone. */
+int tf_layers_simplify(struct tf_layers *layers, struct tf_pool *pool, const struct tf_grid *grid,
+                       struct tf_box window, struct tf_error *err);
+
+#endif

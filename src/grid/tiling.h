@@ -1,0 +1,54 @@
+/* Cuts a grid into tiles, and deals the tiles out to ranks. */
+#ifndef TF_GRID_TILING_H
+#define TF_GRID_TILING_H
+
+#include "grid/grid.h"
+
+#define TF_MAX_TILES 65536
+
+struct tf_tile {
+    struct tf_box box;
+    int band; /* its row of tiles */
+    int rank; /* its owner */
+    long wet_cells;
+};
+
+/* All-land tiles do not exist. Tiles are in order of band, then of x. */
+struct tf_tiling {
+    const struct tf_grid *grid;
+    int count;
+    struct tf_tile *tiles;
+
+    int rank; /* this process */
+    int own_count;
+    int *own;             /* its tiles */
+    struct tf_box window; /* holds every column that those tiles and their halos draw on */
+
+    int across, bands;
+    int *column_of, *band_of; /* of each i and each j */
+    int *lookup;              /* the tile at band * across + column, or -1 */
+};
+
+/* Loops over the indices of this rank's tiles. */
+#define TF_EACH_TILE(tile, tiling)                                                                 \
+    for (int n_ = 0, tile; n_ < (tiling)->own_count && (tile = (tiling)->own[n_], true); n_++)
+
+struct tf_tiling_request {
+    int ni, nj;     /* the size of a tile; or 0, and then */
+    long tiles;     /* about how many to make */
+    long max_cells; /* in one tile */
+    int ranks, rank;
+};
+
+int tf_tiling_make(struct tf_tiling *tiling, struct tf_pool *pool, const struct tf_grid *grid,
+                   struct tf_tiling_request request, struct tf_error *err);
+
+/* The tile that holds a column, or -1. */
+int tf_tiling_find(const struct tf_tiling *tiling, long column);
+
+/* Calls `visit` for each point of a tile, halo included, whose value may lie elsewhere: those in
+ * the halo and those on the fold. The indices are the grid's. */
+void tf_tiling_visit_rim(const struct tf_tiling *tiling, int tile,
+                         void (*visit)(void *context, int i, int j), void *context);
+
+#endif
