@@ -1,0 +1,176 @@
+/* The flux of tracer through a face: advection and Laplacian diffusion.
+ *
+ *     F = U q_up + |U| (1 - c) s_up / 2 - K (q_after - q_before),     c = |U| dt / face volume
+ *
+ * U is the transport [m3/s], q_up the upstream cell, s_up its limited slope (MUSCL; 0 for upwind)
+ * and K = diffusivity * area / distance [m3/s]. Both cells evaluate this same expression for their
+ * shared face, so one gains exactly what the other loses.
+ *
+ * Side face (i, j) lies east or north of cell (i, j). Level face k is the top of cell k, and its
+ * transport is positive downward. Closed faces have U = K = 0, and dry cells have q = 0. */
+#ifndef TF_CODELETS_FACES_H
+#define TF_CODELETS_FACES_H
+
+#include "kernel.h"
+
+enum tf_axis { TF_X, TF_Y, TF_Z };
+
+/* Components of the map of metrics. Add the axis for a side face. */
+enum {
+    MAP_LEVELS,                          /* wet levels of the column */
+    MAP_AREA,                            /* e1t e2t */
+    MAP_FACE_LEVELS,                     /* open levels of the face */
+    MAP_FACE_AREA = MAP_FACE_LEVELS + 2, /* e1 e2 */
+    MAP_FACE_ASPECT = MAP_FACE_AREA + 2, /* width of the face over the distance across it */
+    MAP_COMPONENTS = MAP_FACE_ASPECT + 2
+};
+
+enum tf_advection { TF_UPWIND, TF_MUSCL, TF_CENTRED };
+
+/* What the faces of one step depend on. */
+struct tf_step {
+    double dt;
+    double weight; /* of the later flow record */
+    int advection; /* enum tf_advection */
+    int tracers;
+};
+
+/* The grid, and the flow records before and after the step. */
+#define TF_FLOW_BUFFERS(X)                                                                         \
+    X(IN, map)                                                                                     \
+    X(IN, e3t)                                                                                     \
+    X(IN, e3u)                                                                                     \
+    X(IN, e3v)                                                                                     \
+    X(IN, e3w)                                                                                     \
+    X(IN, transports)                                                                              \
+    X(IN, lateral)                                                                                 \
+    X(IN, vertical) X(IN, later_transports) X(IN, later_lateral) X(IN, later_vertical)
+
+#ifdef TF_DEVICE
+
+struct flow {
+    struct tf_step step;
+    int nk;
+    TF_FLOW_BUFFERS(TF_MEMBER)
+};
+
+/* The flow of any kernel that takes TF_FLOW_BUFFERS. */
+#define FLOW_OF(d)                                                                                 \
+    {                                                                                              \
+        (d)->args.step, (d)->nk, TF_FLOW_BUFFERS(TF_SOURCE_VIEW)                                   \
+    }
+
+struct face {
+    real transport;   /* U */
+    real reach;       /* |U| (1 - c), or 0 where the upstream cell has no slope */
+    real conductance; /* K */
+    real courant;     /* c */
+};
+
+TF_DEVICE real between(real a, real b, real weight)
+{
+    return a + weight * (b - a);
+}
+
+/* A field of the flow, at the time of the step. */
+#define now(f, read, field, c, i, j, k)                                                            \
+    ((f)->step.weight == 0                                                                         \
+         ? read((f)->field, c, i, j, k)                                                            \
+         : between(read((f)->field, c, i, j, k), read((f)->later_##field, c, i, j, k),             \
+                   splat((f)->step.weight)))
+
+TF_DEVICE real cell_volume(const struct flow *f, offset i, offset j, offset k)
+{
+    return at(f->map, MAP_AREA, i, j, 0) * sample(f->e3t, 0, i, j, k);
+}
+
+TF_DEVICE struct face side_face(const struct flow *f, int axis, offset i, offset j, offset k)
+{
+    const offset di = axis == TF_X, dj = axis == TF_Y;
+    const int levels = MAP_FACE_LEVELS + axis;
+    const real level = splat((double)k);
+    const real e3 = axis == TF_X ? sample(f->e3u, 0, i, j, k) : sample(f->e3v, 0, i, j, k);
+    struct face face;
+    face.transport = now(f, at, transports, axis, i, j, k);
+    const real speed = magnitude(face.transport);
+    const real upstream_levels = pick(face.transport >= 0, at(f->map, levels, i - di, j - dj, 0),
+                                      at(f->map, levels, i + di, j + dj, 0));
+    face.courant = speed * f->step.dt / (at(f->map, MAP_FACE_AREA + axis, i, j, 0) * e3);
+    face.reach = keep(level < upstream_levels, speed * (1 - face.courant));
+    face.conductance = keep(level < at(f->map, levels, i, j, 0),
+                            now(f, sample, lateral, axis, i, j, k) *
+                                at(f->map, MAP_FACE_ASPECT + axis, i, j, 0) * e3);
+    return face;
+}
+
+/* For 0 <= k <= nk. The surface is open to advection, and closed to diffusion. */
+TF_DEVICE struct face level_face(const struct flow *f, offset i, offset j, offset k)
+{
+    const offset stored = k < f->nk ? k : k - 1;
+    const real level = splat((double)k), levels = at(f->map, MAP_LEVELS, i, j, 0);
+    const real area = at(f->map, MAP_AREA, i, j, 0);
+    const real per_volume = 1 / (area * sample(f->e3w, 0, i, j, stored));
+    struct face face;
+    face.transport = keep(level < levels, now(f, at, transports, TF_Z, i, j, stored));
+    const real speed = magnitude(face.transport);
+    face.courant = speed * f->step.dt * per_volume;
+    face.reach = keep((face.transport >= 0) | (level + 1 < levels), speed * (1 - face.courant));
+    face.conductance =
+        keep(level < levels, now(f, sample, vertical, 0, i, j, stored) * area * area * per_volume);
+    return face;
+}
+
+/* Half the monotonised central slope: 0 unless the differences a and b share a sign, and otherwise
+ * sign(b) min(|a + b| / 4, |a|, |b|). */
+TF_DEVICE real half_slope(real a, real b)
+{
+    const real along = flip(a, b), size = magnitude(b);
+    return flip(most(least(least(along, size), 0.25 * (along + size)), splat(0)), b);
+}
+
+/* Four cells in line, two on each side of a face. */
+struct line {
+    real far_before, before, after, far_after;
+};
+
+TF_DEVICE struct line side_line(struct input q, offset t, int axis, offset i, offset j, offset k)
+{
+    const offset step = axis == TF_X ? 1 : q.row;
+    TF_POINTER_IN before = place(q, t, i, j, k);
+    const struct line line = {load(before - step), load(before), load(before + step),
+                              load(before + 2 * step)};
+    return line;
+}
+
+/* Repeating the first cell leaves it without a slope, and makes it the surface's face value. */
+TF_DEVICE struct line level_line(struct input q, offset t, int nk, offset i, offset j, offset k)
+{
+    const struct line line = {at(q, t, i, j, (offset)clamp_index((int)k - 2, 0, nk - 1)),
+                              at(q, t, i, j, (offset)clamp_index((int)k - 1, 0, nk - 1)),
+                              at(q, t, i, j, (offset)clamp_index((int)k, 0, nk - 1)),
+                              at(q, t, i, j, (offset)clamp_index((int)k + 1, 0, nk - 1))};
+    return line;
+}
+
+TF_DEVICE real advective_flux(int advection, struct face face, struct line q)
+{
+    const mask forward = face.transport >= 0;
+    const real upwind = face.transport * pick(forward, q.before, q.after);
+    if (advection == TF_UPWIND)
+        return upwind;
+    const real upstream = pick(forward, q.before - q.far_before, q.far_after - q.after);
+    return upwind + face.reach * half_slope(upstream, q.after - q.before);
+}
+
+TF_DEVICE real diffusive_flux(struct face face, struct line q)
+{
+    return -(face.conductance * (q.after - q.before));
+}
+
+TF_DEVICE real side_flux(int advection, struct face face, struct line q)
+{
+    return advective_flux(advection, face, q) + diffusive_flux(face, q);
+}
+
+#endif
+#endif

@@ -1,0 +1,32 @@
+/* The list of kernels. Entry points, codelets and submit functions all come from it. */
+#ifndef TF_CODELETS_KERNELS_H
+#define TF_CODELETS_KERNELS_H
+
+#include "accumulate.h"
+#include "combine.h"
+#include "continuity.h"
+#include "halo.h"
+#include "pack.h"
+#include "stability.h"
+#include "total.h"
+#include "transport.h"
+#include "zonal.h"
+
+/* X(name, shape, arrays of slab scratch besides one for each tracer of a batch) */
+#define TF_KERNELS(X)                                                                              \
+    X(accumulate, TF_COLUMNS, 0)                                                                   \
+    X(combine, TF_ROWS, 0)                                                                         \
+    X(continuity, TF_COLUMNS, 0)                                                                   \
+    X(halo, TF_POINTS, 0)                                                                          \
+    X(pack, TF_POINTS, 0)                                                                          \
+    X(stability, TF_COLUMNS, 0)                                                                    \
+    X(total, TF_ROWS, 0)                                                                           \
+    X(transport, TF_SLABS, SLOT_TRACERS)                                                           \
+    X(zonal, TF_ROWS, 0)
+
+#ifndef TF_BLOCK
+typedef void tf_cpu_kernel(const struct tf_launch *launch, const void *args, double *const *buffers,
+                           double *scratch);
+#endif
+
+#endif

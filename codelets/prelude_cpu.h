@@ -1,0 +1,164 @@
+/* Kernels on a core. A `real` is one SIMD register of neighbouring columns, as wide as the
+ * compiler's target allows. A slab is a strip of one row, all levels; a core walks north along one
+ * strip after another, so that the stencil's rows and the scratch stay in its cache. */
+#ifndef TF_CODELETS_PRELUDE_CPU_H
+#define TF_CODELETS_PRELUDE_CPU_H
+
+#include <math.h>
+#include <stdbool.h>
+
+#if defined __AVX512F__
+#define TF_LANES 8
+#define TF_X86(operation) _mm512_##operation##_pd
+#elif defined __AVX2__
+#define TF_LANES 4
+#define TF_X86(operation) _mm256_##operation##_pd
+#elif defined __SSE2__
+#define TF_LANES 2
+#define TF_X86(operation) _mm_##operation##_pd
+#else
+#define TF_LANES 2
+#endif
+
+#ifdef TF_X86
+#include <immintrin.h>
+#endif
+
+#define TF_DEVICE static inline __attribute__((always_inline))
+#define TF_GLOBAL
+#define TF_LOCAL
+#define TF_BATCH TF_CPU_BATCH
+#define TF_STRIP TF_CPU_STRIP
+
+typedef long offset;
+typedef double real __attribute__((vector_size(8 * TF_LANES)));
+typedef double unaligned_real __attribute__((vector_size(8 * TF_LANES), aligned(8)));
+typedef __typeof__((real){0} < 0) mask; /* what comparing reals gives; combine with & and | */
+
+#include "kernel.h"
+
+#define load(address) ((real)(*(const unaligned_real *)(address)))
+#define store(address, x) (*(unaligned_real *)(address) = (x))
+
+TF_DEVICE real splat(double x)
+{
+    return x - (real){0};
+}
+
+/* The column of each lane. */
+TF_DEVICE real columns_from(offset i)
+{
+    static const double lanes[TF_WIDEST] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return load(lanes) + (double)i;
+}
+
+/* x where the condition holds, and 0 elsewhere. */
+TF_DEVICE real keep(mask condition, real x)
+{
+    return (real)(condition & (mask)x);
+}
+
+TF_DEVICE real pick(mask condition, real yes, real no)
+{
+#if TF_LANES == 4
+    return TF_X86(blendv)(no, yes, (real)condition);
+#else
+    return (real)((condition & (mask)yes) | (~condition & (mask)no));
+#endif
+}
+
+/* x, negated where `by` carries a minus sign. */
+TF_DEVICE real flip(real x, real by)
+{
+    return (real)((mask)x ^ ((mask)by & (mask)splat(-0.0)));
+}
+
+TF_DEVICE real magnitude(real x)
+{
+    return (real)((mask)x & ~(mask)splat(-0.0));
+}
+
+#ifdef TF_X86
+#define least TF_X86(min)
+#define most TF_X86(max)
+#define root TF_X86(sqrt)
+#else
+TF_DEVICE real least(real a, real b)
+{
+    return pick(a < b, a, b);
+}
+
+TF_DEVICE real most(real a, real b)
+{
+    return pick(a > b, a, b);
+}
+
+TF_DEVICE real root(real x)
+{
+    return (real){sqrt(x[0]), sqrt(x[1])};
+}
+#endif
+
+#define FOR_LANES(n) for (int n = 0; n < TF_LANES; n++)
+#define lane(x, n) ((x)[n])
+
+struct slab {
+    offset i, j;     /* of its first column */
+    int width;       /* in columns, rounded up to whole registers */
+    int depth;       /* wet levels of its deepest column */
+    int top, bottom; /* the levels that this thread takes: top <= k < bottom */
+    int known;       /* levels at which the slab to the south has left its KEPT values */
+    bool solver;     /* whether this thread works along the slab's columns */
+    double *scratch;
+    offset pitch, level; /* strides between the scratch's arrays and levels */
+};
+
+/* Moves to the next slab, if there is one. `levels` is the map of wet levels. */
+TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int nk, int width, struct input levels)
+{
+    s->known = s->depth;
+    if (++s->j == nj) {
+        s->i += width;
+        s->j = s->known = 0;
+    }
+    if (s->i >= ni)
+        return false;
+    const int columns = ni - s->i < width ? (int)(ni - s->i) : width;
+    s->width = (columns + TF_LANES - 1) / TF_LANES * TF_LANES;
+    real deepest = splat(0);
+    for (offset i = s->i; i < s->i + s->width; i += TF_LANES)
+        deepest = most(deepest, at(levels, 0, i, s->j, 0));
+    s->depth = 0;
+    FOR_LANES (n)
+        s->depth = clamp_index((int)deepest[n], s->depth, nk);
+    s->bottom = s->depth;
+    return true;
+}
+
+#define FOR_SLABS(s, d, levels, arrays)                                                            \
+    for (struct slab s = {.j = -1,                                                                 \
+                         .solver = true,                                                           \
+                         .scratch = (d)->scratch,                                                  \
+                         .pitch = (d)->width,                                                      \
+                         .level = (offset)(d)->width * (arrays)};                                  \
+         next_slab(&s, (d)->ni, (d)->nj, (d)->nk, (d)->width, levels);)
+#define FOR_CELLS(i, s) for (offset i = 0; i < (s).width; i += TF_LANES)
+#define FOR_FACES(i, s) for (offset i = 0; i <= (s).width; i += TF_LANES)
+#define FOR_TRACERS(t, count) for (offset t = 0; t < (count); t++)
+#define SYNC() ((void)0)
+
+/* Slab scratch, shared by the threads of a slab. */
+#define slot(s, array, i, k) ((s).scratch + (k) * (s).level + (array) * (s).pitch + (i))
+
+/* A value per level that outlives a slab, for the next one north. It lies beyond the scratch. */
+#define KEPT(type, name, s, d) type *name = (type *)((s).scratch + (d)->nk * (s).level)
+#define kept(name, k) (&(name)[k])
+
+#define FOR_ROWS(j, k, d)                                                                          \
+    for (offset j = 0; j < (d)->nj; j++)                                                           \
+        for (offset k = 0; k < (d)->nk; k++)
+#define FOR_POINTS(i, j, k, d)                                                                     \
+    FOR_ROWS (j, k, d)                                                                             \
+        for (offset i = 0; i < (d)->ni; i++)
+
+#endif

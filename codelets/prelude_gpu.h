@@ -1,0 +1,104 @@
+/* Kernels on a GPU, for CUDA and OpenCL alike. A `real` is one column. A block takes one slab;
+ * each of its columns has a team of threads, who share out the levels. */
+#ifndef TF_CODELETS_PRELUDE_GPU_H
+#define TF_CODELETS_PRELUDE_GPU_H
+
+#define TF_LANES 1
+#define TF_STRIP 1
+#define TF_BATCH TF_GPU_BATCH
+
+typedef int offset;
+typedef double real;
+typedef bool mask;
+
+#include "kernel.h"
+
+#define load(address) (*(address))
+#define store(address, x) (*(address) = (x))
+#define splat(x) ((double)(x))
+#define columns_from(i) ((double)(i))
+#define magnitude fabs
+#define root sqrt
+#define FOR_LANES(n) for (int n = 0; n < 1; n++)
+#define lane(x, n) (x)
+
+TF_DEVICE real pick(mask condition, real yes, real no)
+{
+    return condition ? yes : no;
+}
+
+TF_DEVICE real keep(mask condition, real x)
+{
+    return condition ? x : 0.0;
+}
+
+TF_DEVICE real flip(real x, real by)
+{
+    return TF_FROM_BITS(TF_BITS(x) ^ (TF_BITS(by) & TF_BITS(-0.0)));
+}
+
+TF_DEVICE real least(real a, real b)
+{
+    return a < b ? a : b;
+}
+
+TF_DEVICE real most(real a, real b)
+{
+    return a > b ? a : b;
+}
+
+/* One thread's view of its slab: a single column. The members are explained in prelude_cpu.h. */
+struct slab {
+    offset i, j;
+    int width, depth, top, bottom, known;
+    bool solver, pending;
+    TF_LOCAL double *scratch;
+    offset pitch, level;
+};
+
+TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
+                               TF_LOCAL double *scratch)
+{
+    const int strips = (ni + width - 1) / width, team = TF_GPU_BLOCK / width;
+    const int column = TF_THREAD % width, member = TF_THREAD / width;
+    const int share = (nk + team - 1) / team;
+    struct slab s;
+    s.i = TF_BLOCK % strips * width + column;
+    s.j = TF_BLOCK / strips;
+    s.depth = s.i < ni ? (int)at(levels, 0, s.i, s.j, 0) : 0;
+    s.top = member * share;
+    s.bottom = clamp_index(s.top + share, 0, s.depth);
+    s.width = 1;
+    s.known = 0;
+    s.solver = member == 0 && s.depth > 0;
+    s.pending = true;
+    s.scratch = scratch + column;
+    s.pitch = nk * width;
+    s.level = width;
+    return s;
+}
+
+#define FOR_SLABS(s, d, levels, arrays)                                                            \
+    for (struct slab s = own_slab((d)->ni, (d)->nk, (d)->width, levels, (d)->scratch); s.pending;  \
+         s.pending = false)
+#define FOR_CELLS(i, s) for (offset i = 0; i < 1; i++)
+#define FOR_FACES(i, s) _Pragma("unroll") for (offset i = 0; i < 2; i++)
+/* Unrolled, so that arrays over the tracers live in registers. */
+#define FOR_TRACERS(t, count)                                                                      \
+    _Pragma("unroll") for (offset t = 0; t < TF_BATCH; t++) if (t < (count))
+
+#define slot(s, array, i, k) ((s).scratch + ((k) * (s).level + (array) * (s).pitch + (i)))
+
+/* A thread sees one row only, so it computes both of its faces and keeps nothing. */
+#define KEPT(type, name, s, d) type name
+#define kept(name, k) (&(name))
+
+#define TF_ITEM (TF_BLOCK * TF_GPU_BLOCK + TF_THREAD)
+#define FOR_ROWS(j, k, d)                                                                          \
+    for (offset j = TF_ITEM / (d)->nk, k = TF_ITEM % (d)->nk; j < (d)->nj; j = (d)->nj)
+#define FOR_POINTS(i, j, k, d)                                                                     \
+    for (offset i = TF_ITEM % (d)->ni, k = TF_ITEM / (d)->ni % (d)->nk,                            \
+                j = TF_ITEM / (d)->ni / (d)->nk;                                                   \
+         j < (d)->nj; j = (d)->nj)
+
+#endif
