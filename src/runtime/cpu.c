@@ -1,0 +1,86 @@
+/* Runs a kernel on a core, with the widest SIMD that it has. */
+#include "base/numbers.h"
+#include "runtime/internal.h"
+
+/* Room for any slab's scratch and what it keeps; only what is used is ever touched. */
+#define SCRATCH_BYTES ((size_t)TF_MAX_LEVELS * 16 * (TF_CPU_STRIP + TF_WIDEST) * sizeof(double))
+
+extern tf_cpu_kernel *const tf_baseline_kernels[], *const tf_avx2_kernels[],
+                                                       *const tf_avx512_kernels[];
+
+struct level {
+    const char *name;
+    tf_cpu_kernel *const *kernels;
+};
+
+/* The levels that this core supports, the best last. */
+static int supported(struct level levels[3])
+{
+    int count = 0;
+    levels[count++] = (struct level){"baseline", tf_baseline_kernels};
+#ifdef TF_HAVE_X86
+    if (__builtin_cpu_supports("avx2"))
+        levels[count++] = (struct level){"avx2", tf_avx2_kernels};
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+        levels[count++] = (struct level){"avx512", tf_avx512_kernels};
+#endif
+    return count;
+}
+
+const char *tf_cpu_levels(struct tf_pool *pool)
+{
+    struct level levels[3];
+    const int count = supported(levels);
+    const char *names = levels[0].name;
+    for (int n = 1; n < count; n++)
+        names = tf_format(pool, "%s, %s", names, levels[n].name);
+    return names;
+}
+
+int tf_cpu_choose(struct tf_runtime *runtime, const char *simd, struct tf_error *err)
+{
+    struct level levels[3];
+    const int count = supported(levels);
+    for (int n = count - 1; n >= 0; n--)
+        if (!simd || strcmp(simd, levels[n].name) == 0) {
+            runtime->simd = levels[n].name;
+            runtime->engine->cpu_kernels = levels[n].kernels;
+            return TF_OK;
+        }
+    return tf_fail(err, TF_EINPUT, "--simd: this processor has no '%s'; its best is %s", simd,
+                   levels[count - 1].name);
+}
+
+void tf_cpu_prepare(struct tf_runtime *runtime, struct tf_pool *pool)
+{
+    const size_t line = TF_WIDEST * sizeof(double);
+    for (int n = 0; n < runtime->cpus; n++) {
+        char *memory = tf_alloc(pool, SCRATCH_BYTES + line, 1);
+        const int worker = starpu_worker_get_by_type(STARPU_CPU_WORKER, n);
+        runtime->engine->scratch[worker] = (double *)(memory + -(uintptr_t)memory % line);
+    }
+}
+
+/* Nearly equal strips, as wide as lets a slab's scratch stay in the core's cache. */
+static int slab_width(const struct tf_call *call)
+{
+    const long per_column = 8L * call->launch.nk * (long)sizeof(double);
+    const int fitting = (int)(call->runtime->machine.cache / per_column);
+    const int widest = tf_kernels[call->kernel].shape == TF_SLABS
+                           ? tf_clamp(fitting, 32, TF_CPU_STRIP)
+                           : TF_CPU_STRIP;
+    const long strips = tf_divide_up(call->launch.ni, widest);
+    return (int)tf_round_up(tf_divide_up(call->launch.ni, strips), TF_WIDEST);
+}
+
+void tf_cpu_run(void *buffers[], void *argument)
+{
+    struct tf_call *call = argument;
+    const struct tf_engine *engine = call->runtime->engine;
+    double *memory[TF_MAX_BUFFERS];
+    for (int n = 0; n < tf_kernels[call->kernel].buffers; n++)
+        memory[n] = (double *)STARPU_VARIABLE_GET_PTR(buffers[call->handle_of[n]]);
+    call->launch.width = slab_width(call);
+    engine->cpu_kernels[call->kernel](&call->launch, call->args, memory,
+                                      engine->scratch[starpu_worker_get_id()]);
+}

@@ -1,0 +1,44 @@
+/* Launches a kernel on a CUDA worker's stream, and leaves the waiting to StarPU. */
+#include "runtime/internal.h"
+
+#ifdef TF_HAVE_CUDA
+
+/* What a block may use without opting in to more. */
+#define SHARED_BYTES (48U << 10)
+
+extern const void *const tf_cuda_kernels[];
+
+int tf_cuda_devices(void)
+{
+    int count;
+    if (cudaGetDeviceCount(&count) != cudaSuccess)
+        return 0;
+    return count < STARPU_MAXCUDADEVS ? count : STARPU_MAXCUDADEVS;
+}
+
+void tf_cuda_run(void *buffers[], void *argument)
+{
+    struct tf_call *call = argument;
+    const struct tf_kernel *kernel = &tf_kernels[call->kernel];
+    uintptr_t memory[TF_MAX_BUFFERS];
+    void *parameters[2 + TF_MAX_BUFFERS] = {&call->launch, call->args};
+    for (int n = 0; n < kernel->buffers; n++) {
+        memory[n] = STARPU_VARIABLE_GET_PTR(buffers[call->handle_of[n]]);
+        parameters[2 + n] = &memory[n];
+    }
+    const struct tf_gpu_plan plan = tf_gpu_plan(call->kernel, &call->launch, SHARED_BYTES);
+    const cudaError_t status = cudaLaunchKernel(
+        tf_cuda_kernels[call->kernel], (dim3){(unsigned)plan.blocks, 1, 1},
+        (dim3){TF_GPU_BLOCK, 1, 1}, parameters, plan.scratch_bytes, starpu_cuda_get_local_stream());
+    if (status != cudaSuccess)
+        tf_engine_fail(call->runtime->engine, kernel->name, cudaGetErrorString(status));
+}
+
+#else
+
+int tf_cuda_devices(void)
+{
+    return 0;
+}
+
+#endif

@@ -1,0 +1,169 @@
+#include "runtime/exchange.h"
+
+#include "runtime/internal.h"
+
+#include <starpu_mpi.h>
+
+/* The columns of one tile that one rank needs. Both ends build the same list. */
+struct edge {
+    int tile, to_rank;
+    int entries;
+    double *columns;
+    struct tf_block *table, *block;
+    struct edge *next; /* of the same tile */
+};
+
+/* The part of a tile's halo that up to TF_SOURCES edges fill. */
+struct filling {
+    int tile, sources, entries;
+    struct edge *source[TF_SOURCES];
+    double *columns;
+    struct tf_block *table;
+};
+
+struct tf_exchange {
+    const struct tf_tiling *tiling;
+    struct edge **edges; /* by tile: those that this rank packs or receives */
+    struct filling *fillings;
+    int filling_count;
+    long first_tag;
+};
+
+struct planning {
+    struct tf_exchange *exchange;
+    struct tf_pool *pool;
+    int tile, first_filling;
+};
+
+static struct edge *find_edge(const struct planning *p, int tile, int to_rank)
+{
+    struct edge **link = &p->exchange->edges[tile];
+    while (*link && (*link)->to_rank != to_rank)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = TF_NEW(p->pool, struct edge, 1);
+        **link = (struct edge){.tile = tile, .to_rank = to_rank};
+    }
+    return *link;
+}
+
+static struct filling *find_filling(const struct planning *p, struct edge *edge, int *source)
+{
+    struct tf_exchange *x = p->exchange;
+    for (int n = p->first_filling; n < x->filling_count; n++)
+        for (*source = 0; *source < x->fillings[n].sources; ++*source)
+            if (x->fillings[n].source[*source] == edge)
+                return &x->fillings[n];
+    if (x->filling_count == p->first_filling ||
+        x->fillings[x->filling_count - 1].sources == TF_SOURCES)
+        TF_APPEND(p->pool, x->fillings, x->filling_count, ((struct filling){.tile = p->tile}));
+    struct filling *filling = &x->fillings[x->filling_count - 1];
+    *source = filling->sources++;
+    filling->source[*source] = edge;
+    return filling;
+}
+
+static void plan_column(void *context, int i, int j)
+{
+    const struct planning *p = context;
+    const struct tf_tiling *tiling = p->exchange->tiling;
+    const struct tf_grid *grid = tiling->grid;
+    const struct tf_tile *to = &tiling->tiles[p->tile];
+    bool mirrored;
+    const long column = tf_grid_source(grid, TF_T, i, j, &mirrored);
+    const bool inside = i >= to->box.i && i < to->box.i + to->box.ni && j >= to->box.j &&
+                        j < to->box.j + to->box.nj;
+    if (column < 0 || !grid->levels[TF_T][column] || (inside && !mirrored))
+        return;
+    const int from_tile = tf_tiling_find(tiling, column);
+    const struct tf_tile *from = &tiling->tiles[from_tile];
+    if (from->rank != tiling->rank && to->rank != tiling->rank)
+        return;
+
+    struct edge *edge = find_edge(p, from_tile, to->rank);
+    const int position = edge->entries / PACK_ENTRIES;
+    const int packed[PACK_ENTRIES] = {[PACK_I] = (int)(column % grid->nx) - from->box.i,
+                                      [PACK_J] = (int)(column / grid->nx) - from->box.j};
+    for (int n = 0; n < PACK_ENTRIES; n++)
+        TF_APPEND(p->pool, edge->columns, edge->entries, packed[n]);
+    if (to->rank != tiling->rank)
+        return;
+
+    int filled[HALO_ENTRIES] = {
+        [HALO_I] = i - to->box.i, [HALO_J] = j - to->box.j, [HALO_POSITION] = position};
+    struct filling *filling = find_filling(p, edge, &filled[HALO_SOURCE]);
+    for (int n = 0; n < HALO_ENTRIES; n++)
+        TF_APPEND(p->pool, filling->columns, filling->entries, filled[n]);
+}
+
+struct tf_exchange *tf_exchange_new(struct tf_pool *pool, const struct tf_field *like)
+{
+    const struct tf_tiling *tiling = like->tiling;
+    struct tf_exchange *x = TF_NEW(pool, struct tf_exchange, 1);
+    x->tiling = tiling;
+    x->edges = TF_NEW(pool, struct edge *, tiling->count);
+    x->first_tag = like->runtime->engine->next_tag;
+    like->runtime->engine->next_tag += tiling->count;
+    for (int tile = 0; tile < tiling->count; tile++)
+        tf_tiling_visit_rim(tiling, tile, plan_column,
+                            &(struct planning){x, pool, tile, x->filling_count});
+
+    for (int tile = 0; tile < tiling->count; tile++)
+        for (struct edge *edge = x->edges[tile]; edge; edge = edge->next) {
+            edge->block = tf_block_new(pool, "edge", edge->entries / PACK_ENTRIES, 1,
+                                       tiling->grid->nz, like->components);
+            if (tiling->tiles[tile].rank == tiling->rank)
+                edge->table = tf_table_new(pool, "edge columns", edge->columns, edge->entries);
+        }
+    for (int n = 0; n < x->filling_count; n++)
+        x->fillings[n].table =
+            tf_table_new(pool, "halo columns", x->fillings[n].columns, x->fillings[n].entries);
+    return x;
+}
+
+bool tf_exchange_sends(const struct tf_exchange *exchange, int tile)
+{
+    const struct edge *edge = exchange->edges[tile];
+    return edge && (edge->next || edge->to_rank != exchange->tiling->rank);
+}
+
+static void submit_edge(const struct tf_exchange *x, const struct edge *edge,
+                        const struct tf_field *field)
+{
+    const struct tf_tiling *tiling = x->tiling;
+    const int from_rank = tiling->tiles[edge->tile].rank;
+    const starpu_mpi_tag_t tag = x->first_tag + edge->tile;
+    if (from_rank != tiling->rank) {
+        starpu_mpi_irecv_detached(edge->block->handle, from_rank, tag, MPI_COMM_WORLD, NULL, NULL);
+        return;
+    }
+    tf_submit_pack(
+        field->runtime,
+        (struct tf_work){edge->entries / PACK_ENTRIES, 1, tiling->grid->nz, .urgent = true},
+        (struct pack_args){field->components},
+        (union pack_blocks){
+            .columns = edge->table, .field = field->blocks[edge->tile], .edge = edge->block});
+    if (edge->to_rank != tiling->rank)
+        starpu_mpi_isend_detached(edge->block->handle, edge->to_rank, tag, MPI_COMM_WORLD, NULL,
+                                  NULL);
+}
+
+void tf_exchange_submit(const struct tf_exchange *exchange, const struct tf_field *field)
+{
+    const struct tf_tiling *tiling = exchange->tiling;
+    for (int tile = 0; tile < tiling->count; tile++)
+        for (const struct edge *edge = exchange->edges[tile]; edge; edge = edge->next)
+            submit_edge(exchange, edge, field);
+
+    for (int n = 0; n < exchange->filling_count; n++) {
+        const struct filling *filling = &exchange->fillings[n];
+        union halo_blocks blocks = {.columns = filling->table,
+                                    .field = field->blocks[filling->tile]};
+        for (int source = 0; source < TF_SOURCES; source++)
+            blocks.all[source] = filling->source[source % filling->sources]->block;
+        tf_submit_halo(
+            field->runtime,
+            (struct tf_work){filling->entries / HALO_ENTRIES, 1, tiling->grid->nz, .urgent = true},
+            (struct halo_args){field->components}, blocks);
+    }
+}

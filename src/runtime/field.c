@@ -1,0 +1,314 @@
+#include "runtime/field.h"
+
+#include "base/numbers.h"
+#include "runtime/internal.h"
+
+#include <limits.h>
+#include <math.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE (2L << 20)
+
+struct storage {
+    struct tf_block *blocks;
+    int registered;
+    char *memory;
+    size_t bytes;
+    bool pinned;
+};
+
+static int levels_of(const struct tf_field *field)
+{
+    return field->rank == TF_MAP ? 1 : field->tiling->grid->nz;
+}
+
+/* Rows start on cache lines. The gap after a row holds its east halo and the next row's west halo,
+ * and lets SIMD lanes run past the end. Returns the block's length. */
+static long lay_out(const struct tf_field *field, struct tf_box box, struct tf_layout *layout)
+{
+    const long nk = levels_of(field);
+    if (field->rank == TF_PROFILE) {
+        *layout = (struct tf_layout){.component = nk * TF_WIDEST, .level = TF_WIDEST};
+        return layout->component * field->components;
+    }
+    const long pitch = tf_round_up(box.ni, TF_WIDEST) + TF_WIDEST;
+    *layout = (struct tf_layout){.origin = TF_WIDEST + pitch * nk * TF_HALO,
+                                 .component = pitch * nk * (box.nj + 2L * TF_HALO),
+                                 .row = (int)(pitch * nk),
+                                 .level = field->rank == TF_MAP ? 0 : (int)pitch,
+                                 .column_mask = -1};
+    return layout->component * field->components + 3L * TF_WIDEST;
+}
+
+static void release(void *argument)
+{
+    const struct storage *storage = argument;
+    for (int n = 0; n < storage->registered; n++)
+        starpu_data_unregister_no_coherency(storage->blocks[n].handle);
+    if (storage->pinned)
+        starpu_memory_unpin(storage->memory, storage->bytes);
+    munmap(storage->memory, storage->bytes);
+}
+
+static int reserve(struct storage *storage, struct tf_runtime *runtime, const char *name,
+                   struct tf_error *err)
+{
+    runtime->field_bytes += (double)storage->bytes;
+    storage->memory = runtime->field_bytes > runtime->machine.memory
+                          ? MAP_FAILED
+                          : mmap(NULL, storage->bytes, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (storage->memory == MAP_FAILED)
+        return tf_fail(err, TF_EINPUT,
+                       "out of memory: with '%s' this rank's fields take %.1f GB, and its share of "
+                       "the node is %.1f GB; use more nodes, fewer tracers or a smaller grid",
+                       name, runtime->field_bytes * 1e-9, runtime->machine.memory * 1e-9);
+    if (storage->bytes >= HUGE_PAGE)
+        madvise(storage->memory, storage->bytes, MADV_HUGEPAGE);
+    storage->pinned = runtime->cuda && starpu_memory_pin(storage->memory, storage->bytes) == 0;
+    return TF_OK;
+}
+
+int tf_field_new(struct tf_field *field, struct tf_pool *pool, struct tf_runtime *runtime,
+                 const struct tf_tiling *tiling, const char *name, enum tf_rank rank,
+                 int components, struct tf_error *err)
+{
+    *field = (struct tf_field){runtime, tiling, rank, components,
+                               TF_NEW(pool, struct tf_block *, tiling->count)};
+    struct storage *storage = TF_NEW(pool, struct storage, 1);
+    storage->blocks = TF_NEW(pool, struct tf_block, tiling->own_count);
+    size_t *starts = TF_NEW(pool, size_t, tiling->own_count + 1);
+    for (int n = 0; n < tiling->own_count; n++) {
+        struct tf_layout *layout = &storage->blocks[n].layout;
+        starts[n + 1] =
+            starts[n] + sizeof(double) * lay_out(field, tiling->tiles[tiling->own[n]].box, layout);
+        if (layout->component > INT_MAX)
+            return tf_fail(err, TF_EINPUT,
+                           "a tile may hold 2^31 cells at most; give a smaller --tile");
+    }
+    storage->bytes = starts[tiling->own_count] + 1;
+    TF_TRY(reserve(storage, runtime, name, err));
+    tf_pool_defer(pool, release, storage);
+
+    for (int n = 0; n < tiling->own_count; n++) {
+        struct tf_block *block = field->blocks[tiling->own[n]] = &storage->blocks[n];
+        const struct tf_box box = tiling->tiles[tiling->own[n]].box;
+        starpu_variable_data_register(&block->handle, STARPU_MAIN_RAM,
+                                      (uintptr_t)(storage->memory + starts[n]),
+                                      starts[n + 1] - starts[n]);
+        starpu_data_set_name(block->handle, name);
+        starpu_data_set_coordinates(block->handle, 2, box.i, box.j);
+        storage->registered++;
+    }
+    return TF_OK;
+}
+
+/* The field's blocks in host memory, by tile. */
+static double **acquire(const struct tf_field *field, struct tf_pool *pool,
+                        enum starpu_data_access_mode mode)
+{
+    double **memory = TF_NEW(pool, double *, field->tiling->count);
+    TF_EACH_TILE (tile, field->tiling)
+        memory[tile] =
+            tf_block_acquire(field->blocks[tile], mode) + field->blocks[tile]->layout.origin;
+    return memory;
+}
+
+static void give_back(const struct tf_field *field)
+{
+    TF_EACH_TILE (tile, field->tiling)
+        tf_block_release(field->blocks[tile]);
+}
+
+/* One level of one component of one tile. */
+struct level {
+    double *values;
+    long row;
+    struct tf_box box;
+};
+
+static struct level level_of(const struct tf_field *field, double **memory, int tile, int component,
+                             int k)
+{
+    const struct tf_layout *layout = &field->blocks[tile]->layout;
+    return (struct level){memory[tile] + component * layout->component + (long)k * layout->level,
+                          layout->row, field->tiling->tiles[tile].box};
+}
+
+struct scatter {
+    const struct tf_grid *grid;
+    const struct tf_layers *layers;
+    const double *map;
+    int k;
+    struct level to;
+};
+
+static void scatter_rim(void *context, int i, int j)
+{
+    const struct scatter *s = context;
+    bool mirrored;
+    const long column = tf_grid_source(s->grid, s->layers->point, i, j, &mirrored);
+    double value = s->layers->dry;
+    const enum tf_mirror mirror = mirrored ? s->layers->mirror : TF_SAME;
+    if (column >= 0 && mirror != TF_NOTHING && tf_grid_wet(s->grid, s->layers->point, column, s->k))
+        value = mirror == TF_OPPOSITE ? -s->map[column] : s->map[column];
+    s->to.values[(j - s->to.box.j) * s->to.row + (i - s->to.box.i)] = value;
+}
+
+static void scatter(const struct tf_tiling *tiling, int tile, struct scatter *s)
+{
+    const struct tf_box box = s->to.box;
+    for (int j = 0; j < box.nj; j++) {
+        const long first = (long)(box.j + j) * s->grid->nx + box.i;
+        double *row = s->to.values + j * s->to.row;
+        for (int i = 0; i < box.ni; i++)
+            row[i] = tf_grid_wet(s->grid, s->layers->point, first + i, s->k) ? s->map[first + i]
+                                                                             : s->layers->dry;
+    }
+    tf_tiling_visit_rim(tiling, tile, scatter_rim, s);
+}
+
+static int load_level(const struct tf_field *field, double **memory, const struct tf_layers *layers,
+                      int component, int k, double *map, struct tf_error *err)
+{
+    const struct tf_tiling *tiling = field->tiling;
+    if (field->rank != TF_PROFILE)
+        TF_TRY(tf_layers_read(layers, tiling->grid, k, tiling->window, map, err));
+    TF_EACH_TILE (tile, tiling) {
+        struct scatter s = {tiling->grid, layers, map, k,
+                            level_of(field, memory, tile, component, k)};
+        if (field->rank != TF_PROFILE)
+            scatter(tiling, tile, &s);
+        else
+            for (int lane = 0; lane < TF_WIDEST; lane++)
+                s.to.values[lane] = layers->profile[k];
+    }
+    return TF_OK;
+}
+
+int tf_field_load(struct tf_field *field, const struct tf_layers layers[], int count,
+                  struct tf_error *err)
+{
+    struct tf_pool pool = {0};
+    double *map = TF_NEW(&pool, double, tf_grid_columns(field->tiling->grid));
+    double **memory = acquire(field, &pool, STARPU_W);
+    int status = TF_OK;
+    for (int c = 0; c < count && field->tiling->own_count; c++)
+        for (int k = 0; k < levels_of(field) && status == TF_OK; k++)
+            status = load_level(field, memory, &layers[c], c, k, map, err);
+    give_back(field);
+    tf_pool_release(&pool);
+    return status;
+}
+
+/* Ranks send rank 0 their tiles' rows, one after another in the order of the tiles. */
+struct gather {
+    int *counts, *starts, *next; /* by rank */
+    double *rows, *map;
+};
+
+static struct gather plan_gather(const struct tf_field *field, struct tf_pool *pool)
+{
+    const struct tf_tiling *tiling = field->tiling;
+    const int ranks = field->runtime->ranks->count;
+    struct gather g = {TF_NEW(pool, int, ranks), TF_NEW(pool, int, ranks + 1),
+                       TF_NEW(pool, int, ranks)};
+    for (int tile = 0; tile < tiling->count; tile++)
+        if (tiling->tiles[tile].rank > 0)
+            g.counts[tiling->tiles[tile].rank] +=
+                tiling->tiles[tile].box.ni * tiling->tiles[tile].box.nj;
+    for (int rank = 0; rank < ranks; rank++)
+        g.starts[rank + 1] = g.starts[rank] + g.counts[rank];
+    g.rows = TF_NEW(pool, double, tiling->rank ? g.counts[tiling->rank] : g.starts[ranks]);
+    g.map = TF_NEW(pool, double, tiling->rank ? 0 : tf_grid_columns(tiling->grid));
+    return g;
+}
+
+static void copy_rows(struct tf_box box, double *to, long to_row, const double *from, long from_row)
+{
+    for (long j = 0; j < box.nj; j++)
+        if (from_row)
+            memcpy(to + j * to_row, from + j * from_row, box.ni * sizeof *to);
+        else /* a profile */
+            for (int i = 0; i < box.ni; i++)
+                to[j * to_row + i] = *from;
+}
+
+static void gather_level(const struct tf_field *field, double **memory, int component, int k,
+                         const struct gather *g)
+{
+    const struct tf_tiling *tiling = field->tiling;
+    const struct tf_ranks *ranks = field->runtime->ranks;
+    const long nx = tiling->grid->nx;
+    double *packed = g->rows;
+    TF_EACH_TILE (tile, tiling) {
+        const struct level from = level_of(field, memory, tile, component, k);
+        if (ranks->rank == 0) {
+            copy_rows(from.box, g->map + from.box.j * nx + from.box.i, nx, from.values, from.row);
+        } else {
+            copy_rows(from.box, packed, from.box.ni, from.values, from.row);
+            packed += (long)from.box.ni * from.box.nj;
+        }
+    }
+    if (ranks->count == 1)
+        return;
+    MPI_Gatherv(ranks->rank ? g->rows : MPI_IN_PLACE, g->counts[ranks->rank], MPI_DOUBLE, g->rows,
+                g->counts, g->starts, MPI_DOUBLE, 0, ranks->channels->results);
+    memcpy(g->next, g->starts, ranks->count * sizeof *g->next);
+    for (int tile = 0; tile < tiling->count && ranks->rank == 0; tile++) {
+        const struct tf_box box = tiling->tiles[tile].box;
+        const int owner = tiling->tiles[tile].rank;
+        if (owner == 0)
+            continue;
+        copy_rows(box, g->map + box.j * nx + box.i, nx, g->rows + g->next[owner], box.ni);
+        g->next[owner] += box.ni * box.nj;
+    }
+}
+
+int tf_field_export(const struct tf_field *field, tf_map_sink *sink, void *context,
+                    struct tf_error *err)
+{
+    struct tf_pool pool = {0};
+    const struct gather g = plan_gather(field, &pool);
+    double **memory = acquire(field, &pool, STARPU_R);
+    int status = TF_OK;
+    for (int c = 0; c < field->components; c++)
+        for (int k = 0; k < levels_of(field); k++) {
+            gather_level(field, memory, c, k, &g); /* after a failure too: the others are sending */
+            if (field->tiling->rank == 0 && status == TF_OK)
+                status = sink(context, c, k, g.map, err);
+        }
+    give_back(field);
+    tf_pool_release(&pool);
+    return status;
+}
+
+struct tf_extreme tf_field_extreme(const struct tf_field *field, int component, bool largest)
+{
+    const struct tf_grid *grid = field->tiling->grid;
+    const double sign = largest ? -1 : 1;
+    struct tf_pool pool = {0};
+    double **memory = acquire(field, &pool, STARPU_R);
+    double least = INFINITY, first = INFINITY;
+    TF_EACH_TILE (tile, field->tiling) {
+        const struct level map = level_of(field, memory, tile, component, 0);
+        TF_EACH_COLUMN (column, map.box, grid->nx) {
+            const double value = map.values[(column / grid->nx - map.box.j) * map.row +
+                                            column % grid->nx - map.box.i];
+            if (value > 0 && grid->levels[TF_T][column] &&
+                (sign * value < least || (sign * value == least && (double)column < first))) {
+                least = sign * value;
+                first = (double)column;
+            }
+        }
+    }
+    give_back(field);
+    tf_pool_release(&pool);
+
+    double best = -least;
+    tf_ranks_max(field->runtime->ranks, &best, 1);
+    double column = -least == best ? -first : -INFINITY;
+    tf_ranks_max(field->runtime->ranks, &column, 1);
+    return isinf(column) ? (struct tf_extreme){0, -1}
+                         : (struct tf_extreme){fabs(best), (long)-column};
+}

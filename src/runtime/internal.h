@@ -1,0 +1,91 @@
+/* What the runtime's own files share. Nothing above the runtime includes this. */
+#ifndef TF_RUNTIME_INTERNAL_H
+#define TF_RUNTIME_INTERNAL_H
+
+#include "runtime/runtime.h"
+#include "runtime/task.h"
+
+#include <mpi.h>
+#include <starpu.h>
+#include <stdatomic.h>
+
+/* Results are gathered on a channel of their own, since a second thread does that while the first
+ * goes on submitting steps. */
+struct tf_channels {
+    MPI_Comm control, results, node;
+};
+
+struct tf_block {
+    starpu_data_handle_t handle;
+    struct tf_layout layout;
+};
+
+struct tf_kernel {
+    const char *name;
+    enum tf_shape shape;
+    int scratch_arrays, buffers;
+    size_t args_bytes;
+    enum starpu_data_access_mode modes[TF_MAX_BUFFERS];
+};
+extern const struct tf_kernel tf_kernels[TF_KERNEL_COUNT];
+
+/* A task's argument. */
+struct tf_call {
+    struct tf_runtime *runtime;
+    enum tf_kernel_id kernel;
+    int variant;
+    struct tf_launch launch;
+    unsigned char handle_of[TF_MAX_BUFFERS]; /* a block given twice is one handle of the task */
+    double args[8];
+};
+
+struct tf_engine {
+    struct starpu_codelet codelets[TF_KERNEL_COUNT];
+    struct starpu_perfmodel models[TF_KERNEL_COUNT];
+    tf_cpu_kernel *const *cpu_kernels;
+    double *scratch[STARPU_NMAXWORKERS];
+    struct tf_opencl *opencl;
+    long next_tag;      /* for transfers between ranks */
+    atomic_bool failed; /* set after `failure` is */
+    atomic_flag failing;
+    struct tf_error failure;
+    bool started;
+};
+
+/* Notes the first failure of a task; tf_runtime_status reports it. */
+void tf_engine_fail(struct tf_engine *engine, const char *what, const char *why);
+
+void tf_codelets_make(struct tf_runtime *runtime, struct tf_pool *pool);
+
+/* How a GPU takes a call: sets the slab's width, and gives the blocks and the scratch of each. */
+struct tf_gpu_plan {
+    size_t blocks, scratch_bytes;
+};
+struct tf_gpu_plan tf_gpu_plan(enum tf_kernel_id kernel, struct tf_launch *launch,
+                               size_t scratch_limit);
+
+const char *tf_cpu_levels(struct tf_pool *pool);
+int tf_cpu_choose(struct tf_runtime *runtime, const char *simd, struct tf_error *err);
+void tf_cpu_prepare(struct tf_runtime *runtime, struct tf_pool *pool);
+void tf_cpu_run(void *buffers[], void *call);
+
+void tf_cuda_run(void *buffers[], void *call);
+
+int tf_opencl_prepare(struct tf_runtime *runtime, struct tf_pool *pool, struct tf_error *err);
+void tf_opencl_run(void *buffers[], void *call);
+
+/* Finds this rank's share of the node, and binds the process to it. */
+int tf_machine_share(struct tf_machine *machine, const struct tf_ranks *ranks,
+                     struct tf_error *err);
+
+int tf_trace_prepare(struct tf_runtime *runtime, struct tf_pool *pool, struct tf_error *err);
+
+/* A block without a halo, whose memory StarPU finds where a task first writes it. */
+struct tf_block *tf_block_new(struct tf_pool *pool, const char *name, int ni, int nj, int nk,
+                              int components);
+
+/* Waits for the tasks that use the block; give it back with tf_block_release. */
+double *tf_block_acquire(struct tf_block *block, enum starpu_data_access_mode mode);
+void tf_block_release(struct tf_block *block);
+
+#endif

@@ -1,0 +1,128 @@
+/* Builds the embedded kernels for each OpenCL worker, and enqueues them on StarPU's queues. */
+#include "base/numbers.h"
+#include "runtime/internal.h"
+
+#ifdef TF_HAVE_OPENCL
+
+extern const char tf_opencl_source[];
+
+/* One for each worker; StarPU's own helper would create a kernel at every launch. */
+struct tf_opencl {
+    cl_program program;
+    cl_kernel kernels[TF_KERNEL_COUNT];
+    size_t scratch_limit;
+};
+
+int tf_opencl_devices(void)
+{
+    cl_device_type kinds = CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR;
+    if (starpu_getenv_number("STARPU_OPENCL_ON_CPUS") > 0)
+        kinds |= CL_DEVICE_TYPE_CPU;
+    if (starpu_getenv_number("STARPU_OPENCL_ONLY_ON_CPUS") > 0)
+        kinds = CL_DEVICE_TYPE_CPU;
+    cl_platform_id platforms[16];
+    cl_uint count = 0;
+    clGetPlatformIDs(TF_COUNT(platforms), platforms, &count);
+    int devices = 0;
+    for (int n = 0; n < tf_min((int)count, TF_COUNT(platforms)); n++) {
+        cl_uint found;
+        if (clGetDeviceIDs(platforms[n], kinds, 0, NULL, &found) == CL_SUCCESS)
+            devices += (int)found;
+    }
+    return tf_min(devices, STARPU_MAXOPENCLDEVS);
+}
+
+static void release(void *argument)
+{
+    struct tf_opencl *built = argument;
+    starpu_task_wait_for_all();
+    for (int id = 0; id < TF_KERNEL_COUNT && built->kernels[id]; id++)
+        clReleaseKernel(built->kernels[id]);
+    clReleaseProgram(built->program);
+}
+
+static int build(struct tf_opencl *built, struct tf_pool *pool, int worker, struct tf_error *err)
+{
+    cl_context context;
+    cl_device_id device;
+    starpu_opencl_get_context(starpu_worker_get_devid(worker), &context);
+    starpu_opencl_get_device(starpu_worker_get_devid(worker), &device);
+    cl_ulong local = 0;
+    clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof local, &local, NULL);
+    built->scratch_limit = local < 48U << 10 ? local : 47U << 10; /* drivers keep some */
+
+    const char *source = tf_opencl_source;
+    cl_int status;
+    built->program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
+    if (status == CL_SUCCESS) {
+        tf_pool_defer(pool, release, built);
+        status = clBuildProgram(built->program, 1, &device, "-w", NULL, NULL);
+    }
+    for (int id = 0; id < TF_KERNEL_COUNT && status == CL_SUCCESS; id++)
+        built->kernels[id] = clCreateKernel(
+            built->program, tf_format(pool, "%s_entry", tf_kernels[id].name), &status);
+    if (status == CL_SUCCESS)
+        return TF_OK;
+    size_t bytes = 0;
+    clGetProgramBuildInfo(built->program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    char *log = TF_NEW(pool, char, bytes + 1);
+    clGetProgramBuildInfo(built->program, device, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+    return tf_fail(err, TF_EINPUT,
+                   "%s cannot build the kernels (%s); use --gpus 0 for the cores. %s",
+                   tf_runtime_worker(pool, worker), starpu_opencl_error_string(status), log);
+}
+
+int tf_opencl_prepare(struct tf_runtime *runtime, struct tf_pool *pool, struct tf_error *err)
+{
+    runtime->engine->opencl = TF_NEW(pool, struct tf_opencl, starpu_worker_get_count());
+    for (int n = 0; n < runtime->opencl; n++) {
+        const int worker = starpu_worker_get_by_type(STARPU_OPENCL_WORKER, n);
+        TF_TRY(build(&runtime->engine->opencl[worker], pool, worker, err));
+    }
+    return TF_OK;
+}
+
+void tf_opencl_run(void *buffers[], void *argument)
+{
+    struct tf_call *call = argument;
+    const struct tf_kernel *about = &tf_kernels[call->kernel];
+    const struct tf_opencl *built = &call->runtime->engine->opencl[starpu_worker_get_id()];
+    cl_kernel kernel = built->kernels[call->kernel];
+    const struct tf_gpu_plan plan = tf_gpu_plan(call->kernel, &call->launch, built->scratch_limit);
+
+    /* An argument that is refused here fails the launch below. */
+    for (int n = 0; n < about->buffers; n++) {
+        void *buffer = buffers[call->handle_of[n]];
+        cl_mem memory = (cl_mem)STARPU_VARIABLE_GET_DEV_HANDLE(buffer);
+        call->launch.layouts[n].origin +=
+            (long)(STARPU_VARIABLE_GET_OFFSET(buffer) / sizeof(double));
+        clSetKernelArg(kernel, 3 + n, sizeof(cl_mem), &memory);
+    }
+    clSetKernelArg(kernel, 0, plan.scratch_bytes ? plan.scratch_bytes : sizeof(double), NULL);
+    clSetKernelArg(kernel, 1, sizeof call->launch, &call->launch);
+    clSetKernelArg(kernel, 2, about->args_bytes, call->args);
+
+    cl_command_queue queue;
+    starpu_opencl_get_current_queue(&queue);
+    const size_t block = TF_GPU_BLOCK, threads = plan.blocks * block;
+    const cl_int status =
+        clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &threads, &block, 0, NULL, NULL);
+    if (status != CL_SUCCESS)
+        tf_engine_fail(call->runtime->engine, about->name, starpu_opencl_error_string(status));
+}
+
+#else
+
+int tf_opencl_devices(void)
+{
+    return 0;
+}
+
+int tf_opencl_prepare(struct tf_runtime *runtime, struct tf_pool *pool, struct tf_error *err)
+{
+    (void)runtime;
+    (void)pool;
+    return tf_fail(err, TF_EINPUT, "this build has no OpenCL kernels; unset STARPU_NOPENCL");
+}
+
+#endif

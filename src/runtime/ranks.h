@@ -1,0 +1,28 @@
+/* The processes of one run. MPI starts only under a launcher; alone, all of this is trivial.
+ *
+ * Every rank makes the same collective calls in the same order. Whatever can fail on one rank alone
+ * goes through tf_agree before the next of them, so that no rank is left waiting. */
+#ifndef TF_RUNTIME_RANKS_H
+#define TF_RUNTIME_RANKS_H
+
+#include "base/pool.h"
+
+#include <stdbool.h>
+
+struct tf_ranks {
+    int rank, count;
+    int node_rank, node_count; /* among those on this node */
+    bool failed;               /* whether they have agreed on a failure */
+    struct tf_channels *channels;
+};
+
+int tf_ranks_start(struct tf_ranks *ranks, struct tf_pool *pool, struct tf_error *err);
+
+/* Gives every rank the status and message of the first that failed. After that it does nothing. */
+int tf_agree(struct tf_ranks *ranks, int status, struct tf_error *err);
+
+/* In place, on every rank. */
+void tf_ranks_max(const struct tf_ranks *ranks, double *values, int count);
+void tf_ranks_sum(const struct tf_ranks *ranks, double *values, int count);
+
+#endif

@@ -1,0 +1,79 @@
+/* StarPU, started with the workers that suit this machine. One runtime at a time. */
+#ifndef TF_RUNTIME_RUNTIME_H
+#define TF_RUNTIME_RUNTIME_H
+
+#include "grid/tiling.h"
+#include "runtime/ranks.h"
+
+#define TF_DEFAULT (-1)
+
+struct tf_runtime_options {
+    int cpus, gpus;      /* workers of this rank, or TF_DEFAULT */
+    const char *gpu_api; /* each NULL for the default */
+    const char *scheduler;
+    const char *simd;
+    int tile_ni, tile_nj; /* 0 for automatic, TF_ONE_TILE for one per rank */
+    const char *trace;    /* the folder for a trace, which must exist */
+};
+#define TF_ONE_TILE (-1)
+#define TF_RUNTIME_DEFAULTS ((struct tf_runtime_options){.cpus = TF_DEFAULT, .gpus = TF_DEFAULT})
+
+/* This rank's share of its node. */
+struct tf_machine {
+    int cores;
+    bool crowded;  /* whether ranks outnumber the cores */
+    long cache;    /* of one core [bytes] */
+    double memory; /* [bytes] */
+};
+
+struct tf_runtime {
+    struct tf_ranks *ranks;
+    struct tf_runtime_options options;
+    struct tf_machine machine;
+    int cpus, cuda, opencl; /* workers of this rank */
+    const char *scheduler, *simd;
+    long tasks;         /* submitted by this rank */
+    double field_bytes; /* allocated by this rank */
+    struct tf_engine *engine;
+};
+
+/* Collective. The runtime stops when the pool is released, which must come after the pools that
+ * hold its fields and tables. */
+int tf_runtime_start(struct tf_runtime *runtime, struct tf_pool *pool, struct tf_ranks *ranks,
+                     const struct tf_runtime_options *options, struct tf_error *err);
+
+/* Collective. Tiles a grid as the options ask, or as suits the workers. */
+int tf_runtime_tile(const struct tf_runtime *runtime, struct tf_pool *pool,
+                    const struct tf_grid *grid, struct tf_tiling *tiling, struct tf_error *err);
+
+/* Tasks submitted from now on belong to this step, in a trace. */
+void tf_runtime_mark_step(long step);
+
+/* Reports a task that has failed so far. */
+int tf_runtime_status(const struct tf_runtime *runtime, struct tf_error *err);
+
+/* Waits for all tasks of this rank. */
+void tf_runtime_drain(void);
+
+/* Collective, once the runtime has stopped: merges what the ranks traced into paje.trace in the
+ * folder, or without `keep` only removes it. */
+int tf_trace_finish(const struct tf_ranks *ranks, const char *folder, bool keep,
+                    struct tf_error *err);
+
+/* What this build can do. */
+struct tf_build {
+    const char *starpu;
+    int max_cpus, max_cuda, max_opencl;
+    bool traces;
+    const char *policies, *simd; /* lists */
+};
+struct tf_build tf_runtime_build(struct tf_pool *pool);
+
+/* How many devices the node has that StarPU could use. */
+int tf_cuda_devices(void);
+int tf_opencl_devices(void);
+
+/* A worker's description. */
+const char *tf_runtime_worker(struct tf_pool *pool, int worker);
+
+#endif

@@ -1,0 +1,114 @@
+#include "runtime/task.h"
+
+#include "base/numbers.h"
+#include "runtime/internal.h"
+
+#include <stdlib.h>
+
+/* Raise this when kernels change enough to outdate the timings that StarPU keeps. */
+#define MODEL_VERSION "1"
+
+#define MODE_IN STARPU_R
+#define MODE_OUT STARPU_W
+#define MODE_INOUT STARPU_RW
+#define MODE(mode, name) MODE_##mode,
+#define BUFFERS(name) TF_COUNT(((const int[]){name##_BUFFERS(MODE)}))
+#define DESCRIBE(name, shape, arrays)                                                              \
+    {#name, shape, arrays, BUFFERS(name), sizeof(struct name##_args), {name##_BUFFERS(MODE)}},
+const struct tf_kernel tf_kernels[] = {TF_KERNELS(DESCRIBE)};
+
+#define CHECK(name, shape, arrays)                                                                 \
+    _Static_assert(sizeof(struct name##_args) <= sizeof((struct tf_call *)0)->args, #name);
+TF_KERNELS(CHECK)
+
+static uint32_t footprint(struct starpu_task *task)
+{
+    const struct tf_call *call = task->cl_arg;
+    return starpu_hash_crc32c_be((uint32_t)call->variant, starpu_task_data_footprint(task));
+}
+
+void tf_codelets_make(struct tf_runtime *runtime, struct tf_pool *pool)
+{
+    for (int id = 0; id < TF_KERNEL_COUNT; id++) {
+        struct starpu_perfmodel *model = &runtime->engine->models[id];
+        model->type = STARPU_HISTORY_BASED;
+        model->symbol = tf_format(pool, "tileflow" MODEL_VERSION "_%s", tf_kernels[id].name);
+        model->footprint = footprint;
+
+        struct starpu_codelet *codelet = &runtime->engine->codelets[id];
+        codelet->name = tf_kernels[id].name;
+        codelet->model = model;
+        codelet->nbuffers = STARPU_VARIABLE_NBUFFERS;
+        codelet->cpu_funcs[0] = tf_cpu_run;
+#ifdef TF_HAVE_CUDA
+        codelet->cuda_funcs[0] = tf_cuda_run;
+        codelet->cuda_flags[0] = STARPU_CUDA_ASYNC;
+#endif
+#ifdef TF_HAVE_OPENCL
+        codelet->opencl_funcs[0] = tf_opencl_run;
+        codelet->opencl_flags[0] = STARPU_OPENCL_ASYNC;
+#endif
+    }
+}
+
+/* Each block becomes one handle of the task, however often the kernel takes it. */
+static void name_handles(struct starpu_task *task, struct tf_call *call,
+                         struct tf_block *const blocks[])
+{
+    const struct tf_kernel *kernel = &tf_kernels[call->kernel];
+    if (kernel->buffers > STARPU_NMAXBUFS) {
+        task->dyn_handles = calloc(kernel->buffers, sizeof(starpu_data_handle_t));
+        task->dyn_modes = calloc(kernel->buffers, sizeof *task->dyn_modes);
+    }
+    for (int n = 0; n < kernel->buffers; n++) {
+        call->launch.layouts[n] = blocks[n]->layout;
+        int first = 0;
+        while (blocks[first] != blocks[n])
+            first++;
+        call->handle_of[n] = first < n ? call->handle_of[first] : task->nbuffers++;
+        STARPU_TASK_SET_HANDLE(task, blocks[n]->handle, call->handle_of[n]);
+        STARPU_TASK_SET_MODE(task, kernel->modes[n], call->handle_of[n]);
+    }
+}
+
+void tf_submit(struct tf_runtime *runtime, enum tf_kernel_id kernel, struct tf_work work,
+               const void *args, struct tf_block *const blocks[])
+{
+    struct tf_call *call = malloc(sizeof *call);
+    if (!call) {
+        tf_engine_fail(runtime->engine, tf_kernels[kernel].name, "out of memory");
+        return;
+    }
+    *call = (struct tf_call){runtime, kernel, work.variant, .launch = {work.ni, work.nj, work.nk}};
+    memcpy(call->args, args, tf_kernels[kernel].args_bytes);
+
+    struct starpu_task *task = starpu_task_create();
+    task->cl = &runtime->engine->codelets[kernel];
+    task->name = tf_kernels[kernel].name;
+    task->cl_arg = call;
+    task->cl_arg_size = sizeof *call;
+    task->cl_arg_free = 1;
+    task->priority = work.urgent ? tf_min(1, starpu_sched_get_max_priority()) : STARPU_DEFAULT_PRIO;
+    name_handles(task, call, blocks);
+    runtime->tasks++;
+    if (starpu_task_submit(task) != 0)
+        tf_engine_fail(runtime->engine, tf_kernels[kernel].name, "no worker can run it");
+}
+
+struct tf_gpu_plan tf_gpu_plan(enum tf_kernel_id kernel, struct tf_launch *launch,
+                               size_t scratch_limit)
+{
+    const enum tf_shape shape = tf_kernels[kernel].shape;
+    const long rows = (long)launch->nj * launch->nk;
+    if (shape == TF_ROWS || shape == TF_POINTS)
+        return (struct tf_gpu_plan){
+            tf_divide_up(shape == TF_ROWS ? rows : rows * launch->ni, TF_GPU_BLOCK), 0};
+
+    const size_t arrays = shape == TF_SLABS ? tf_kernels[kernel].scratch_arrays + TF_GPU_BATCH : 0;
+    const size_t per_column = arrays * launch->nk * sizeof(double);
+    launch->width = shape == TF_SLABS ? 32 : TF_GPU_BLOCK;
+    while (launch->width > 1 && launch->width * per_column > scratch_limit)
+        launch->width /= 2;
+    return (struct tf_gpu_plan){tf_divide_up(launch->ni, launch->width) * launch->nj,
+                                launch->width * per_column};
+}

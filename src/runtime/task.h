@@ -1,0 +1,50 @@
+/* Tasks: one kernel on one tile. Submitting returns at once; a task starts when the tasks submitted
+ * before it are done with its blocks. */
+#ifndef TF_RUNTIME_TASK_H
+#define TF_RUNTIME_TASK_H
+
+#include "kernels.h"
+#include "runtime/runtime.h"
+
+/* Memory that tasks name, and that StarPU moves between devices. */
+struct tf_block;
+
+/* A list of numbers for kernels to read. Releasing the pool does not wait for them. */
+struct tf_block *tf_table_new(struct tf_pool *pool, const char *name, const double *values,
+                              long count);
+
+struct tf_work {
+    int ni, nj, nk;
+    bool urgent; /* others are waiting for it */
+    int variant; /* tells the performance model of arguments that change the cost */
+};
+
+static inline struct tf_work tf_tile_work(const struct tf_tiling *tiling, int tile)
+{
+    const struct tf_box box = tiling->tiles[tile].box;
+    return (struct tf_work){.ni = box.ni, .nj = box.nj, .nk = tiling->grid->nz};
+}
+
+#define TF_KERNEL_ID(name, shape, arrays) TF_KERNEL_##name,
+enum tf_kernel_id { TF_KERNELS(TF_KERNEL_ID) TF_KERNEL_COUNT };
+
+void tf_submit(struct tf_runtime *runtime, enum tf_kernel_id kernel, struct tf_work work,
+               const void *args, struct tf_block *const blocks[]);
+
+/* For each kernel: union NAME_blocks, with a member for each buffer, and tf_submit_NAME. */
+#define TF_BLOCK_MEMBER(mode, name) struct tf_block *name;
+#define TF_SUBMITTER(name, shape, arrays)                                                          \
+    union name##_blocks {                                                                          \
+        struct {                                                                                   \
+            name##_BUFFERS(TF_BLOCK_MEMBER)                                                        \
+        };                                                                                         \
+        struct tf_block *all[TF_MAX_BUFFERS];                                                      \
+    };                                                                                             \
+    static inline void tf_submit_##name(struct tf_runtime *runtime, struct tf_work work,           \
+                                        struct name##_args args, union name##_blocks blocks)       \
+    {                                                                                              \
+        tf_submit(runtime, TF_KERNEL_##name, work, &args, blocks.all);                             \
+    }
+TF_KERNELS(TF_SUBMITTER)
+
+#endif
