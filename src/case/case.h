@@ -1,0 +1,119 @@
+/* A case: what the user asked for, checked for form. keys.c explains each member.
+ * What was left out and has no default is NULL, NaN, an empty list, a zero span or TF_UNSET. */
+#ifndef TF_CASE_CASE_H
+#define TF_CASE_CASE_H
+
+#include "case/tree.h"
+#include "io/dataset.h"
+
+#include <jansson.h>
+
+#define TF_UNSET (-1)
+#define TF_MAX_TRACERS 1000
+
+/* A number whose unit can be settled only once the run is known. */
+struct tf_amount {
+    double number;
+    const char *unit; /* or "" */
+};
+
+struct tf_case_source {
+    double lon, lat, depth;
+    long i, j;
+    struct tf_amount rate;
+    const char *start, *end; /* each a span from the run's start, or a date */
+};
+
+struct tf_case_initial {
+    double value;
+    struct tf_paths file;
+    const char *variable;
+    long record;
+};
+
+struct tf_case_tracer {
+    const char *name;
+    struct tf_case_initial initial;
+    const char *units, *long_name;
+    bool age;
+    struct tf_span half_life;
+    struct {
+        int count;
+        struct tf_case_source *items;
+    } sources;
+};
+
+struct tf_case_variables {
+    const char *u, *v, *w, *e3u, *e3v, *e3t, *kz, *ku, *kv, *temperature, *salinity;
+};
+
+struct tf_case {
+    const char *name; /* the example's, or the file's without folder and ending */
+    struct tf_node *tree;
+    json_t *resolved; /* with the defaults filled in */
+
+    struct tf_case_grid {
+        struct tf_paths mesh, basins;
+        int idealised, periodic, fold;
+        long size[3];
+    } grid;
+    struct tf_case_flow {
+        struct tf_paths files;
+        struct tf_case_variables variables;
+        int idealised, correction;
+        bool repeat;
+        struct tf_span period;
+    } flow;
+    struct tf_case_time {
+        const char *start, *calendar;
+        struct tf_span duration, step;
+        int scheme;
+    } time;
+    int advection;
+    struct tf_case_diffusion {
+        double lateral, vertical;
+    } diffusion;
+    struct {
+        int count;
+        struct tf_case_tracer *items;
+    } tracers;
+    struct tf_case_output {
+        struct tf_span every;
+        int precision;
+        bool means;
+    } output;
+    struct tf_case_restart {
+        struct tf_span every, wall_time;
+    } restart;
+};
+
+/* Reads the file of that name, or else the example, and applies the assignments "KEY=VALUE".
+ * Without a name it starts from an empty case. */
+int tf_case_load(struct tf_case *c, struct tf_pool *pool, const char *name,
+                 const char *const assignments[], int count, struct tf_error *err);
+
+/* Puts "FILE:LINE: KEY" before the message, for a key such as "tracers.dye.sources.0". */
+int tf_case_blame(const struct tf_case *c, struct tf_error *err, const char *key_format, ...)
+    TF_PRINTF(3, 4);
+#define tf_case_fail(c, err, key, ...)                                                             \
+    (tf_error_set(err, __VA_ARGS__), tf_case_blame(c, err, "%s", key), TF_EINPUT)
+
+/* Reads "6 h", "1.5 years" or a number of seconds. */
+int tf_span_parse(const char *text, struct tf_span *span, struct tf_error *err);
+
+/* Adds the files that a path or pattern names, relative to a folder. */
+int tf_paths_add(struct tf_paths *paths, struct tf_pool *pool, const char *folder,
+                 const char *pattern, struct tf_error *err);
+
+struct tf_example {
+    const char *name, *text;
+};
+
+/* Ends with a NULL name. */
+extern const struct tf_example tf_examples[];
+const struct tf_example *tf_example_find(const char *name);
+
+/* The manual's page on the keys, in Markdown. */
+const char *tf_case_reference(struct tf_pool *pool);
+
+#endif

@@ -1,0 +1,192 @@
+#include "case/keys.h"
+
+#include <stddef.h>
+
+#define KEY(name, type) #name, TF_KEY_##type, offsetof(struct SECTION, name)
+
+#define SECTION tf_case_grid
+static const struct tf_key grid[] = {
+    {KEY(mesh, PATHS), .help = "NEMO's `mesh_mask` or `domain_cfg`, or a list such as `mesh_hgr` "
+                               "and `mesh_zgr`. Left out, the flow files must hold the mesh."},
+    {KEY(basins, PATHS), .help = "Masks for the zonal integrals, as in NEMO's `subbasins.nc`."},
+    {KEY(periodic, CHOICE), "none x y xy", "auto",
+     "Which sides join. By default the mesh says, or it is recognised."},
+    {KEY(fold, CHOICE), "none t f", "auto",
+     "The north fold's pivot. By default the mesh says, or it is recognised."},
+    {KEY(idealised, CHOICE), "basin channel globe",
+     .help = "A grid made by formula, instead of a mesh."},
+    {KEY(size, SIZE), .help = "The size of an idealised grid."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_variables
+static const struct tf_key variables[] = {
+    {KEY(u, TEXT), .help = "Velocity or transport through east faces; its units tell which."},
+    {KEY(v, TEXT), .help = "The same through north faces."},
+    {KEY(w, TEXT),
+     .help = "Must exist if named, but is not read: the vertical transport comes from continuity."},
+    {KEY(e3u, TEXT),
+     .help = "Thickness of east faces, to go with velocities. Without it, the mesh's."},
+    {KEY(e3v, TEXT), .help = "The same of north faces."},
+    {KEY(kz, TEXT), .help = "Vertical diffusivity, at the top of each cell."},
+    {KEY(ku, TEXT), .help = "Lateral diffusivity at east faces."},
+    {KEY(kv, TEXT), .help = "The same at north faces."},
+    {KEY(e3t, TEXT), .help = "Thickness of cells, for `diagnose`."},
+    {KEY(temperature, TEXT), .help = "For `diagnose`."},
+    {KEY(salinity, TEXT), .help = "For `diagnose`."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_flow
+static const struct tf_key flow[] = {
+    {KEY(files, PATHS), .help = "NEMO output, in any order. With one record the flow is steady."},
+    {KEY(variables, SECTION), .help = "Names of variables, where they are not recognised.",
+     variables},
+    {KEY(repeat, FLAG), NULL, "false", "Loop the records."},
+    {KEY(period, SPAN), NULL, "auto",
+     "The length of the loop. By default the span of the time bounds, or one more interval than "
+     "the records span."},
+    {KEY(correction, CHOICE), "none", "none",
+     "The flow is used as it is stored: what a column does not balance crosses the surface."},
+    {KEY(idealised, CHOICE), "gyres polar",
+     .help = "A steady flow made by formula, on any grid, instead of files."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_time
+static const struct tf_key time_keys[] = {
+    {KEY(start, TEXT), .help = "A date. By default where the flow's records begin, or 0001-01-01."},
+    {KEY(duration, SPAN), NULL, "auto",
+     "Counted from the start, also after a restart. By default to the end of the flow's records, "
+     "or 1 year if it is steady."},
+    {KEY(step, SPAN), NULL, "auto",
+     "By default the largest stable step that divides a day. An unstable one is refused."},
+    {KEY(scheme, CHOICE), "euler", "euler", "Forward in time, with backward vertical diffusion."},
+    {KEY(calendar, TEXT), .help = "Any CF calendar. By default the flow's, or `noleap`."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_diffusion
+static const struct tf_key diffusion[] = {
+    {KEY(lateral, POSITIVE), "m2/s", "auto",
+     "Laplacian, along levels. By default the flow's, or 0."},
+    {KEY(vertical, POSITIVE), "m2/s", "auto", "Implicit. By default the flow's, or 0."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_initial
+static const struct tf_key initial[] = {
+    {KEY(value, NUMBER), "1", .help = "The same everywhere, in the tracer's units."},
+    {KEY(file, PATHS), .help = "A file with a field on the mesh, a map or a profile."},
+    {KEY(variable, TEXT), .help = "By default the tracer's name."},
+    {KEY(record, INDEX), NULL, "0", "Counted from 0."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_source
+static const struct tf_key source[] = {
+    {KEY(lon, NUMBER), "degree", .help = "The release goes into the cell with the nearest centre."},
+    {KEY(lat, NUMBER), "degree", .help = "Goes with `lon`."},
+    {KEY(i, INDEX),
+     .help = "The column in the mesh file, counted from 0, instead of `lon` and `lat`."},
+    {KEY(j, INDEX), .help = "Goes with `i`."},
+    {KEY(depth, POSITIVE), "m", "0", "Below the surface."},
+    {KEY(rate, AMOUNT),
+     .help = "As `1 kg/s` or `5 GBq/day`. A plain number is in the tracer's units times m3/s."},
+    {KEY(start, TEXT), .help = "A time after the run's start, or a date. By default the start."},
+    {KEY(end, TEXT), .help = "The same. By default never."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_tracer
+static const struct tf_key tracer[] = {
+    {KEY(initial, SECTION), "value", .help = "A number, or the keys below. By default 0.", initial},
+    {KEY(age, FLAG), NULL, "false", "The time since the water was in the top cell, in years."},
+    {KEY(half_life, SPAN), .help = "Of exponential decay."},
+    {KEY(units, TEXT),
+     .help = "By default those of the initial field, or the sources' amount per m3."},
+    {KEY(long_name, TEXT), .help = "For the output."},
+    {KEY(sources, LIST), .help = "Point sources.", source, sizeof(struct tf_case_source)},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_output
+static const struct tf_key output[] = {
+    {KEY(every, SPAN), .help = "The interval between records. The last step is always written."},
+    {KEY(precision, CHOICE), "double single", "single", "Of the tracers in `tracers.nc`."},
+    {KEY(means, FLAG), NULL, "false",
+     "Also write `NAME_mean`, the time mean since the record before."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_restart
+static const struct tf_key restart[] = {
+    {KEY(every, SPAN),
+     .help =
+         "The interval between restart files, in model time. One is always written at the end."},
+    {KEY(wall_time, SPAN),
+     .help = "Stop with a restart file before this much real time has passed."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case
+const struct tf_key tf_case_keys[] = {
+    {KEY(grid, SECTION), .keys = grid},
+    {KEY(flow, SECTION), .keys = flow},
+    {"time", TF_KEY_SECTION, offsetof(struct tf_case, time), .keys = time_keys},
+    {KEY(advection, CHOICE), "upwind muscl", "muscl", "The advection scheme."},
+    {KEY(diffusion, SECTION), .keys = diffusion},
+    {KEY(tracers, NAMED),
+     .help = "Each under its own name: a letter, then letters, digits, `_` or `-`.", tracer,
+     sizeof(struct tf_case_tracer)},
+    {KEY(output, SECTION), .keys = output},
+    {KEY(restart, SECTION), .keys = restart},
+    {0}};
+#undef SECTION
+
+static const char *kind_of_value(const struct tf_key *key, struct tf_pool *pool)
+{
+    static const char *const kinds[] = {
+        [TF_KEY_TEXT] = "text",          [TF_KEY_FLAG] = "true, false",
+        [TF_KEY_INDEX] = "whole number", [TF_KEY_SIZE] = "[NX, NY, NZ]",
+        [TF_KEY_AMOUNT] = "quantity",    [TF_KEY_SPAN] = "time",
+        [TF_KEY_PATHS] = "paths",        [TF_KEY_SECTION] = "keys",
+        [TF_KEY_LIST] = "list",          [TF_KEY_NAMED] = "names"};
+    if (key->type == TF_KEY_CHOICE)
+        return tf_choices_text(key->detail, pool);
+    return kinds[key->type] ? kinds[key->type] : key->detail[0] == '1' ? "number" : key->detail;
+}
+
+static const char *describe(const struct tf_key *keys, const char *prefix, struct tf_pool *pool)
+{
+    const char *rows = "";
+    for (const struct tf_key *key = keys; key->name; key++) {
+        if (key->help)
+            rows = tf_format(pool, "%s| `%s%s` | %s | %s | %s |\n", rows, prefix, key->name,
+                             kind_of_value(key, pool), key->preset ? key->preset : "", key->help);
+        const char *item = key->type == TF_KEY_NAMED  ? ".NAME"
+                           : key->type == TF_KEY_LIST ? ".N"
+                                                      : "";
+        if (key->keys)
+            rows = tf_format(
+                pool, "%s%s", rows,
+                describe(key->keys, tf_format(pool, "%s%s%s.", prefix, key->name, item), pool));
+    }
+    return rows;
+}
+
+const char *tf_case_reference(struct tf_pool *pool)
+{
+    return tf_format(
+        pool,
+        "# Keys of a case\n\n"
+        "`tileflow help keys` prints this page. Only `tracers` and a flow are required.\n\n"
+        "- A quantity is a number in the unit shown, or text with its own: `5 km`, `1 cm2/s`.\n"
+        "- A time is a number of seconds, or text such as `6 h`. Months and years are the "
+        "calendar's.\n"
+        "- Paths are relative to the case file, and may be patterns. Quote one that starts with "
+        "`*`.\n"
+        "- `--set KEY=VALUE` overrides any key; its paths are relative to the current folder.\n\n"
+        "| Key | Value | Default | Meaning |\n|---|---|---|---|\n%s",
+        describe(tf_case_keys, "", pool));
+}

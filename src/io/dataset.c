@@ -1,0 +1,459 @@
+#include "io/dataset.h"
+
+#include "base/numbers.h"
+#include "io/nc.h"
+#include "io/units.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#define CLOSED (-1)
+
+struct tf_piece {
+    const char *path;
+    int file;
+    /* For one of several: its place in the whole, and the part of that which is not overlap. */
+    struct tf_box box, own;
+    int whole_nx, whole_ny, total;
+};
+
+/* NetCDF-3 reads zeros past the end of a file that was cut short. */
+static bool cut_short(int file, off_t bytes)
+{
+    int format = 0, count = 0;
+    NC(nc_inq_format(file, &format));
+    NC(nc_inq_nvars(file, &count));
+    double needed = 0;
+    for (int id = 0;
+         id < count && format != NC_FORMAT_NETCDF4 && format != NC_FORMAT_NETCDF4_CLASSIC; id++) {
+        int rank = 0, dimensions[NC_MAX_VAR_DIMS];
+        nc_type type;
+        size_t size = 0;
+        NC(nc_inq_var(file, id, NULL, &type, &rank, dimensions, NULL));
+        NC(nc_inq_type(file, type, NULL, &size));
+        double product = (double)size;
+        for (int n = 0; n < rank; n++) {
+            NC(nc_inq_dimlen(file, dimensions[n], &size));
+            product *= (double)size;
+        }
+        needed += product;
+    }
+    return (double)bytes < needed;
+}
+
+static int open_piece(struct tf_piece *piece, struct tf_error *err)
+{
+    struct stat about;
+    if (piece->file != CLOSED)
+        return TF_OK;
+    if (stat(piece->path, &about) != 0)
+        return tf_fail(err, TF_EINPUT, "cannot open %s: %s", piece->path, strerror(errno));
+    int file;
+    const int status =
+        S_ISREG(about.st_mode) ? NC(nc_open(piece->path, NC_NOWRITE, &file)) : NC_ENOTNC;
+    if (status != NC_NOERR)
+        return tf_fail(err, TF_EINPUT, "cannot open %s: %s; is it a whole NetCDF file?",
+                       piece->path, nc_strerror(status));
+    if (cut_short(file, about.st_size)) {
+        NC(nc_close(file));
+        return tf_fail(err, TF_EINPUT, "%s is shorter than its header says; copy it again",
+                       piece->path);
+    }
+    piece->file = file;
+    return TF_OK;
+}
+
+static void close_piece(struct tf_piece *piece)
+{
+    if (piece->file != CLOSED)
+        NC(nc_close(piece->file));
+    piece->file = CLOSED;
+}
+
+void tf_dataset_close(struct tf_dataset *dataset)
+{
+    for (int n = 0; n < dataset->piece_count; n++)
+        close_piece(&dataset->pieces[n]);
+}
+
+static void close_at_release(void *dataset)
+{
+    tf_dataset_close(dataset);
+}
+
+void tf_catalog_close(const struct tf_catalog *catalog)
+{
+    for (int n = 0; n < catalog->count; n++)
+        tf_dataset_close(catalog->datasets[n]);
+}
+
+/* Reads NEMO's DOMAIN_ attributes, whose positions count from 1. */
+static void place_piece(struct tf_piece *piece)
+{
+    enum { WHOLE, LOCAL, FIRST, BEFORE, AFTER, TOTAL, COUNT };
+    static const char *const names[] = {"DOMAIN_size_global",    "DOMAIN_size_local",
+                                        "DOMAIN_position_first", "DOMAIN_halo_size_start",
+                                        "DOMAIN_halo_size_end",  "DOMAIN_number_total"};
+    int a[COUNT][2];
+    for (int n = 0; n < COUNT; n++) {
+        double values[2] = {0};
+        tf_nc_numbers(piece->file, NC_GLOBAL, names[n], values, 2);
+        for (int axis = 0; axis < 2; axis++)
+            a[n][axis] = values[axis] > 0 && values[axis] < 1e8 ? (int)values[axis] : 0;
+    }
+    if (a[TOTAL][0] <= 1 || !a[FIRST][0] ||
+        (a[LOCAL][0] == a[WHOLE][0] && a[LOCAL][1] == a[WHOLE][1]))
+        return;
+    piece->box = (struct tf_box){a[FIRST][0] - 1, a[FIRST][1] - 1, a[LOCAL][0], a[LOCAL][1]};
+    piece->own = (struct tf_box){piece->box.i + a[BEFORE][0], piece->box.j + a[BEFORE][1],
+                                 piece->box.ni - a[BEFORE][0] - a[AFTER][0],
+                                 piece->box.nj - a[BEFORE][1] - a[AFTER][1]};
+    piece->whole_nx = a[WHOLE][0];
+    piece->whole_ny = a[WHOLE][1];
+    piece->total = a[TOTAL][0];
+}
+
+static bool is_time(int file, int dimension, const char *name, struct tf_pool *pool)
+{
+    int coordinate, unlimited = -1;
+    if (strcasecmp(name, "t") == 0 || strcasestr(name, "time"))
+        return true;
+    if (NC(nc_inq_varid(file, name, &coordinate)) == NC_NOERR) {
+        const char *units = tf_nc_text(pool, file, coordinate, "units");
+        return units && strcasestr(units, " since ");
+    }
+    NC(nc_inq_unlimdim(file, &unlimited));
+    return dimension == unlimited && strcasecmp(name, "z") != 0;
+}
+
+static bool read_shape(struct tf_variable *v, const struct tf_piece *piece, int id,
+                       struct tf_pool *pool)
+{
+    int rank = 0, dimensions[NC_MAX_VAR_DIMS], lengths[4] = {0};
+    nc_type type;
+    NC(nc_inq_var(piece->file, id, NULL, &type, &rank, dimensions, NULL));
+    if (rank > 4 || type == NC_CHAR || type >= NC_STRING)
+        return false;
+    int first = 0;
+    v->records = 1;
+    for (int n = 0; n < rank; n++) {
+        char name[NC_MAX_NAME + 1];
+        size_t length = 0;
+        NC(nc_inq_dim(piece->file, dimensions[n], name, &length));
+        lengths[n] = length < INT_MAX ? (int)length : INT_MAX;
+        if (n == 0 && (rank == 4 || is_time(piece->file, dimensions[0], name, pool))) {
+            v->time_dimension = tf_format(pool, "%s", name);
+            v->records = lengths[first++];
+        }
+    }
+    if ((rank - first) % 2)
+        v->nz = lengths[first];
+    if (rank - first >= 2) {
+        const bool in_pieces = piece->total && lengths[rank - 1] == piece->box.ni &&
+                               lengths[rank - 2] == piece->box.nj;
+        v->nx = in_pieces ? piece->whole_nx : lengths[rank - 1];
+        v->ny = in_pieces ? piece->whole_ny : lengths[rank - 2];
+    }
+    return true;
+}
+
+static void read_packing(struct tf_variable *v, int file, int id)
+{
+    nc_type type = NC_NAT;
+    NC(nc_inq_vartype(file, id, &type));
+    v->scale = 1;
+    tf_nc_numbers(file, id, "scale_factor", &v->scale, 1);
+    tf_nc_numbers(file, id, "add_offset", &v->offset, 1);
+    v->missing[0] = type == NC_INT ? NC_FILL_INT : NC_FILL_DOUBLE;
+    tf_nc_numbers(file, id, "_FillValue", v->missing, 1);
+    v->missing_count = 1 + tf_nc_numbers(file, id, "missing_value", v->missing + 1, 3);
+    for (int n = 0; n < v->missing_count && type == NC_FLOAT; n++)
+        v->missing[n] = (float)v->missing[n];
+}
+
+static void read_variables(struct tf_dataset *dataset, const struct tf_piece *piece,
+                           struct tf_pool *pool)
+{
+    int count = 0;
+    NC(nc_inq_nvars(piece->file, &count));
+    for (int id = 0; id < count; id++) {
+        char name[NC_MAX_NAME + 1] = "";
+        struct tf_variable v = {.dataset = dataset};
+        if (!read_shape(&v, piece, id, pool))
+            continue;
+        NC(nc_inq_varname(piece->file, id, name));
+        const char *standard_name = tf_nc_text(pool, piece->file, id, "standard_name");
+        const char *units = tf_nc_text(pool, piece->file, id, "units");
+        v.name = tf_format(pool, "%s", name);
+        v.standard_name = standard_name ? standard_name : "";
+        v.units = units ? units : "";
+        read_packing(&v, piece->file, id);
+        TF_APPEND(pool, dataset->variables, dataset->variable_count, v);
+    }
+}
+
+/* Pieces are named STEM_NUMBER.nc. */
+static bool same_stem(const char *a, const char *b)
+{
+    const char *end = strrchr(a, '_');
+    return end && strncmp(a, b, end - a + 1) == 0 && !strchr(b + (end - a + 1), '_');
+}
+
+static int add_file(struct tf_catalog *catalog, struct tf_pool *pool, const char *path,
+                    struct tf_error *err)
+{
+    struct tf_piece piece = {.path = path, .file = CLOSED};
+    TF_TRY(open_piece(&piece, err));
+    place_piece(&piece);
+    struct tf_dataset *dataset = NULL;
+    for (int n = 0; n < catalog->count && piece.total; n++)
+        if (catalog->datasets[n]->pieces[0].total && same_stem(catalog->datasets[n]->path, path))
+            dataset = catalog->datasets[n];
+    if (!dataset) {
+        dataset = TF_NEW(pool, struct tf_dataset, 1);
+        dataset->path = path;
+        read_variables(dataset, &piece, pool);
+        catalog->datasets[catalog->count++] = dataset;
+    }
+    close_piece(&piece);
+    TF_APPEND(pool, dataset->pieces, dataset->piece_count, piece);
+    return TF_OK;
+}
+
+int tf_catalog_read(struct tf_catalog *catalog, struct tf_pool *pool, struct tf_paths paths,
+                    struct tf_error *err)
+{
+    TF_TRY(tf_units_load(err));
+    *catalog = (struct tf_catalog){TF_NEW(pool, struct tf_dataset *, paths.count), 0};
+    for (int n = 0; n < paths.count; n++)
+        TF_TRY(add_file(catalog, pool, paths.items[n], err));
+    for (int n = 0; n < catalog->count; n++) {
+        struct tf_dataset *dataset = catalog->datasets[n];
+        tf_pool_defer(pool, close_at_release, dataset);
+        if (dataset->pieces[0].total && dataset->pieces[0].total != dataset->piece_count)
+            return tf_fail(
+                err, TF_EINPUT,
+                "%s is one of %d pieces, but %d were given; name them all with a pattern",
+                dataset->path, dataset->pieces[0].total, dataset->piece_count);
+    }
+    return TF_OK;
+}
+
+const struct tf_variable *tf_dataset_find(const struct tf_dataset *dataset, const char *name)
+{
+    for (int n = 0; n < dataset->variable_count; n++)
+        if (strcmp(dataset->variables[n].name, name) == 0)
+            return &dataset->variables[n];
+    return NULL;
+}
+
+const struct tf_variable *tf_catalog_find(const struct tf_catalog *catalog, const char *names)
+{
+    struct tf_pool pool = {0};
+    const struct tf_variable *found = NULL;
+    for (char *rest = tf_format(&pool, "%s", names); rest && !found;) {
+        const char *name = strsep(&rest, " ");
+        for (int n = 0; n < catalog->count && !found; n++)
+            found = tf_dataset_find(catalog->datasets[n], name);
+    }
+    tf_pool_release(&pool);
+    return found;
+}
+
+const char *tf_catalog_describe(const struct tf_catalog *catalog, struct tf_pool *pool)
+{
+    const char *first = catalog->datasets[0]->path;
+    return catalog->count == 1 ? first
+                               : tf_format(pool, "%s and %d more", first, catalog->count - 1);
+}
+
+const char *tf_dataset_attribute(struct tf_dataset *dataset, struct tf_pool *pool, const char *name)
+{
+    struct tf_error ignored;
+    double number;
+    if (open_piece(dataset->pieces, &ignored) != TF_OK)
+        return NULL;
+    if (tf_nc_numbers(dataset->pieces->file, NC_GLOBAL, name, &number, 1))
+        return tf_format(pool, "%.17g", number);
+    return tf_nc_text(pool, dataset->pieces->file, NC_GLOBAL, name);
+}
+
+/* Chunks that span several levels must stay cached while those levels are read one by one. */
+static void fit_cache(int file, int id, int rank, const size_t count[])
+{
+    size_t chunk[4], have, slots;
+    int storage;
+    float preemption;
+    if (NC(nc_inq_var_chunking(file, id, &storage, chunk)) != NC_NOERR || storage != NC_CHUNKED ||
+        NC(nc_get_var_chunk_cache(file, id, &have, &slots, &preemption)) != NC_NOERR)
+        return;
+    size_t needed = sizeof(double), layers = 1;
+    for (int n = 0; n < rank - 2; n++)
+        layers *= chunk[n];
+    for (int n = tf_max(rank - 2, 0); n < rank; n++)
+        needed *= count[n] + 2 * chunk[n];
+    needed = layers > 1 ? needed * layers : 0;
+    if (have < needed || (have > 0 && needed == 0))
+        NC(nc_set_var_chunk_cache(file, id, needed, slots, preemption));
+}
+
+/* The box is in the piece's own indices. */
+static int read_piece(const struct tf_variable *v, struct tf_piece *piece, int record, int k,
+                      struct tf_box box, double *raw, struct tf_error *err)
+{
+    TF_TRY(open_piece(piece, err));
+    size_t start[4], count[4] = {1, 1, 1, 1};
+    int rank = 0, id, stored_rank = 0;
+    if (v->time_dimension)
+        start[rank++] = record;
+    if (v->nz)
+        start[rank++] = k;
+    if (v->nx) {
+        start[rank] = box.j;
+        count[rank++] = box.nj;
+        start[rank] = box.i;
+        count[rank++] = box.ni;
+    }
+    int status = NC(nc_inq_varid(piece->file, v->name, &id));
+    if (status == NC_NOERR &&
+        (NC(nc_inq_varndims(piece->file, id, &stored_rank)) != NC_NOERR || stored_rank != rank))
+        status = NC_EINVALCOORDS;
+    if (status == NC_NOERR) {
+        fit_cache(piece->file, id, rank, count);
+        status = NC(nc_get_vara_double(piece->file, id, start, count, raw));
+    }
+    if (status != NC_NOERR)
+        return tf_fail(err, TF_EINPUT, "%s: cannot read '%s': %s", piece->path, v->name,
+                       nc_strerror(status));
+    return TF_OK;
+}
+
+static void unpack(const struct tf_variable *v, const double *raw, struct tf_box box,
+                   double *values, long row)
+{
+    const bool packed = v->scale != 1 || v->offset != 0;
+    for (int j = 0; j < box.nj; j++, raw += box.ni, values += row)
+        for (int i = 0; i < box.ni; i++) {
+            double value = packed ? raw[i] * v->scale + v->offset : raw[i];
+            for (int n = 0; n < v->missing_count; n++)
+                value = raw[i] == v->missing[n] ? NAN : value;
+            values[i] = value;
+        }
+}
+
+static struct tf_box overlap(struct tf_box a, struct tf_box b)
+{
+    const int i = tf_max(a.i, b.i), j = tf_max(a.j, b.j);
+    return (struct tf_box){i, j, tf_min(a.i + a.ni, b.i + b.ni) - i,
+                           tf_min(a.j + a.nj, b.j + b.nj) - j};
+}
+
+int tf_variable_read(const struct tf_variable *variable, int record, int k, struct tf_box box,
+                     double *values, long row, struct tf_error *err)
+{
+    struct tf_dataset *dataset = variable->dataset;
+    const bool in_pieces = dataset->pieces->total && variable->nx == dataset->pieces->whole_nx;
+    for (long j = 0; j < box.nj && in_pieces; j++)
+        for (int i = 0; i < box.ni; i++)
+            values[j * row + i] = NAN; /* stays where a land subdomain was skipped */
+
+    struct tf_pool pool = {0};
+    double *raw = TF_NEW(&pool, double, (long)box.ni *box.nj);
+    int status = TF_OK;
+    for (int n = 0; n < (in_pieces ? dataset->piece_count : 1) && status == TF_OK; n++) {
+        struct tf_piece *piece = &dataset->pieces[n];
+        const struct tf_box part = in_pieces ? overlap(box, piece->own) : box;
+        if (part.ni <= 0 || part.nj <= 0)
+            continue;
+        const struct tf_box local = {part.i - piece->box.i, part.j - piece->box.j, part.ni,
+                                     part.nj};
+        status = read_piece(variable, piece, record, k, in_pieces ? local : part, raw, err);
+        unpack(variable, raw, part, values + (part.j - box.j) * row + (part.i - box.i), row);
+    }
+    tf_pool_release(&pool);
+    return status;
+}
+
+/* The variable along the same records whose units are "UNIT since DATE"; by preference the one
+ * named after the dimension. */
+static const struct tf_variable *find_clock(const struct tf_variable *variable)
+{
+    const struct tf_variable *found = NULL;
+    const char *dimension = variable->time_dimension ? variable->time_dimension : "";
+    for (int n = 0; n < variable->dataset->variable_count; n++) {
+        const struct tf_variable *v = &variable->dataset->variables[n];
+        if (!v->nx && !v->nz && strcasestr(v->units, " since ") &&
+            strcmp(v->time_dimension ? v->time_dimension : "", dimension) == 0 &&
+            (!found || strcmp(v->name, dimension) == 0))
+            found = v;
+    }
+    return found;
+}
+
+/* Entry `k` of each record, counted in `units` of the calendar. */
+static int read_times(const struct tf_variable *v, int k, const char *units,
+                      enum tf_calendar calendar, struct tf_pool *pool, double *times,
+                      struct tf_error *err)
+{
+    const char *since = strcasestr(units, " since ");
+    struct tf_span unit;
+    double origin;
+    if (!tf_units_span(tf_format(pool, "%.*s", (int)(since - units), units), &unit))
+        return tf_fail(err, TF_EINPUT, "the units '%s' do not count time", units);
+    TF_TRY(tf_date_parse(since + strlen(" since "), calendar, &origin, err));
+    for (int record = 0; record < v->records; record++) {
+        double value;
+        TF_TRY(tf_variable_read(v, record, k, (struct tf_box){0, 0, 1, 1}, &value, 1, err));
+        if (!(fabs(value * tf_span_seconds(unit, calendar)) < 1e15))
+            return tf_fail(err, TF_EINPUT, "record %d has no usable time", record);
+        times[record] = origin + tf_span_from(origin, unit, value, calendar);
+    }
+    return TF_OK;
+}
+
+static int read_clock(const struct tf_variable *clock, struct tf_pool *pool, struct tf_times *times,
+                      struct tf_error *err)
+{
+    struct tf_piece *piece = clock->dataset->pieces;
+    int id = 0;
+    TF_TRY(open_piece(piece, err));
+    NC(nc_inq_varid(piece->file, clock->name, &id));
+    const char *calendar = tf_nc_text(pool, piece->file, id, "calendar");
+    const char *bounds_name = tf_nc_text(pool, piece->file, id, "bounds");
+    if (calendar)
+        TF_TRY(tf_calendar_named(calendar, &times->calendar, err));
+    times->begins = times->ends = times->times = TF_NEW(pool, double, clock->records);
+    TF_TRY(read_times(clock, 0, clock->units, times->calendar, pool, times->times, err));
+
+    const struct tf_variable *bounds =
+        bounds_name ? tf_dataset_find(clock->dataset, bounds_name) : NULL;
+    if (!bounds || bounds->nz != 2 || bounds->records != clock->records)
+        return TF_OK;
+    const char *units = strcasestr(bounds->units, " since ") ? bounds->units : clock->units;
+    times->begins = TF_NEW(pool, double, clock->records);
+    times->ends = TF_NEW(pool, double, clock->records);
+    TF_TRY(read_times(bounds, 0, units, times->calendar, pool, times->begins, err));
+    return read_times(bounds, 1, units, times->calendar, pool, times->ends, err);
+}
+
+int tf_variable_times(const struct tf_variable *variable, struct tf_pool *pool,
+                      struct tf_times *times, struct tf_error *err)
+{
+    const struct tf_variable *clock = find_clock(variable);
+    *times = (struct tf_times){.known = clock != NULL};
+    const int status = clock ? read_clock(clock, pool, times, err) : TF_OK;
+    tf_dataset_close(variable->dataset);
+    return status == TF_OK
+               ? TF_OK
+               : tf_fail_at(err, status, "%s: '%s'", variable->dataset->path, clock->name);
+}
+
+const char *tf_netcdf_version(struct tf_pool *pool)
+{
+    const char *version = nc_inq_libvers();
+    return tf_format(pool, "%.*s", (int)strcspn(version, " "), version);
+}

@@ -1,0 +1,75 @@
+/* NetCDF input. A dataset is one file, or the pieces that NEMO's processes wrote of one. */
+#ifndef TF_IO_DATASET_H
+#define TF_IO_DATASET_H
+
+#include "grid/grid.h"
+#include "io/calendar.h"
+
+struct tf_paths {
+    int count;
+    const char **items;
+};
+
+/* Its dimensions are, in this order, any of time, level, and y with x. */
+struct tf_variable {
+    struct tf_dataset *dataset;
+    const char *name, *standard_name, *units; /* the last two may be "" */
+    int nx, ny, nz;                           /* 0 where it has no such dimension */
+    int records;
+    const char *time_dimension; /* or NULL */
+    double scale, offset;
+    double missing[4];
+    int missing_count;
+};
+
+struct tf_dataset {
+    const char *path;
+    struct tf_variable *variables;
+    int variable_count;
+    struct tf_piece *pieces;
+    int piece_count;
+};
+
+struct tf_catalog {
+    struct tf_dataset **datasets;
+    int count;
+};
+
+/* Reads what the files hold, and leaves them closed. */
+int tf_catalog_read(struct tf_catalog *catalog, struct tf_pool *pool, struct tf_paths paths,
+                    struct tf_error *err);
+
+/* The first variable with one of the names, which are separated by spaces; or NULL. */
+const struct tf_variable *tf_catalog_find(const struct tf_catalog *catalog, const char *names);
+const struct tf_variable *tf_dataset_find(const struct tf_dataset *dataset, const char *name);
+
+/* Names the catalog's files for a message. */
+const char *tf_catalog_describe(const struct tf_catalog *catalog, struct tf_pool *pool);
+
+/* A global attribute, or NULL. A number comes as text. */
+const char *tf_dataset_attribute(struct tf_dataset *dataset, struct tf_pool *pool,
+                                 const char *name);
+
+/* Reading opens files, and they stay open until this or the end of the pool. */
+void tf_dataset_close(struct tf_dataset *dataset);
+void tf_catalog_close(const struct tf_catalog *catalog);
+
+/* Reads part of one level into rows that lie `row` apart, unpacked, with NaN for what is missing.
+ * A variable without x and y has the box {0, 0, 1, 1}. */
+int tf_variable_read(const struct tf_variable *variable, int record, int k, struct tf_box box,
+                     double *values, long row, struct tf_error *err);
+
+/* When a variable's records hold. */
+struct tf_times {
+    bool known;
+    enum tf_calendar calendar;
+    double *times;
+    double *begins, *ends; /* the bounds; without any, the times again */
+};
+
+int tf_variable_times(const struct tf_variable *variable, struct tf_pool *pool,
+                      struct tf_times *times, struct tf_error *err);
+
+const char *tf_netcdf_version(struct tf_pool *pool);
+
+#endif

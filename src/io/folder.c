@@ -1,0 +1,111 @@
+#include "io/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const results[] = {"restart.nc", "tracers.nc", "zonal.nc", "summary.json",
+                                      "paje.trace"};
+#define CONTINUED 3 /* how many of those a continued run keeps */
+
+static void remove_if_empty(void *folder)
+{
+    rmdir(folder);
+}
+
+static void remove_file(void *path)
+{
+    unlink(path);
+}
+
+static void close_descriptor(void *descriptor)
+{
+    close(*(int *)descriptor);
+}
+
+int tf_folder_claim(const char *folder, struct tf_pool *pool, struct tf_error *err)
+{
+    for (const char *end = folder; *end;) {
+        end = strchrnul(end + 1, '/');
+        char *parent = tf_format(pool, "%.*s", (int)(end - folder), folder);
+        if (mkdir(parent, 0777) == 0)
+            tf_pool_defer(pool, remove_if_empty, parent);
+        else if (errno != EEXIST)
+            return tf_fail(err, TF_EINPUT, "cannot make the folder %s: %s; give another --out",
+                           parent, strerror(errno));
+    }
+    int *descriptor = TF_NEW(pool, int, 1);
+    *descriptor = access(folder, W_OK) == 0 ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (*descriptor < 0)
+        return tf_fail(err, TF_EINPUT, "cannot write in '%s': %s; give another --out", folder,
+                       strerror(errno));
+    tf_pool_defer(pool, close_descriptor, descriptor);
+    if (flock(*descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return tf_fail(err, TF_EINPUT, "another run is writing in %s; give another --out", folder);
+    return TF_OK;
+}
+
+const char *tf_folder_result(const char *folder)
+{
+    struct tf_pool pool = {0};
+    const char *found = NULL;
+    for (int n = 0; n < TF_COUNT(results) && !found; n++)
+        if (access(tf_format(&pool, "%s/%s", folder, results[n]), F_OK) == 0)
+            found = results[n];
+    tf_pool_release(&pool);
+    return found;
+}
+
+void tf_folder_clear(const char *folder, bool continued)
+{
+    struct tf_pool pool = {0};
+    for (int n = continued ? CONTINUED : 0; n < TF_COUNT(results); n++)
+        unlink(tf_format(&pool, "%s/%s", folder, results[n]));
+    tf_pool_release(&pool);
+}
+
+const char *tf_file_draft(struct tf_pool *pool, const char *path)
+{
+    char *draft = tf_format(pool, "%s.partial", path);
+    remove_file(draft); /* of a run that was killed */
+    tf_pool_defer(pool, remove_file, draft);
+    return draft;
+}
+
+static int sync_path(const char *path)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    const int failure = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
+    if (descriptor >= 0)
+        close(descriptor);
+    return failure;
+}
+
+int tf_file_commit(const char *draft, const char *path, struct tf_error *err)
+{
+    int failure = sync_path(draft);
+    if (!failure && rename(draft, path) != 0)
+        failure = errno;
+    if (failure)
+        return tf_fail(err, TF_ERUN, "cannot write %s: %s", path, strerror(failure));
+    struct tf_pool pool = {0};
+    sync_path(dirname(tf_format(&pool, "%s", path)));
+    tf_pool_release(&pool);
+    return TF_OK;
+}
+
+int tf_file_reserve(const char *path, long from, long bytes, struct tf_error *err)
+{
+    const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    const int failure = descriptor < 0 ? errno : posix_fallocate(descriptor, from, bytes - from);
+    if (descriptor >= 0)
+        close(descriptor);
+    if (failure && failure != EOPNOTSUPP && failure != EINVAL)
+        return tf_fail(err, TF_ERUN, "cannot write %s: %s", path, strerror(failure));
+    return TF_OK;
+}

@@ -1,0 +1,29 @@
+/* The folder for a run's results, and files that appear in it whole or not at all. */
+#ifndef TF_IO_FOLDER_H
+#define TF_IO_FOLDER_H
+
+#include "base/pool.h"
+
+#include <stdbool.h>
+
+/* Makes the folder and holds it against other runs. The pool's release removes the folders that
+ * were made here, if they are still empty. */
+int tf_folder_claim(const char *folder, struct tf_pool *pool, struct tf_error *err);
+
+/* The name of a result that the folder holds, or NULL. */
+const char *tf_folder_result(const char *folder);
+
+/* Removes the results of an earlier run, and nothing else. One that is `continued` keeps its
+ * restart file and its records. */
+void tf_folder_clear(const char *folder, bool continued);
+
+/* The name to write a file under, until tf_file_commit. The pool's release removes what is left. */
+const char *tf_file_draft(struct tf_pool *pool, const char *path);
+
+/* Puts the draft on disk, then in the file's place. */
+int tf_file_commit(const char *draft, const char *path, struct tf_error *err);
+
+/* Makes sure that the disk has room for a file to reach this size. */
+int tf_file_reserve(const char *path, long from, long bytes, struct tf_error *err);
+
+#endif

@@ -1,0 +1,120 @@
+#include "io/gridded.h"
+
+#include <float.h>
+#include <math.h>
+
+struct source {
+    const struct tf_grid *grid;
+    struct tf_gridded gridded;
+};
+
+static bool has_halos(const struct tf_variable *variable, const struct tf_grid *grid)
+{
+    return variable->nx == grid->stored.ni && variable->ny == grid->stored.nj;
+}
+
+static bool is_profile(const struct tf_variable *variable, const struct tf_grid *grid)
+{
+    return variable->nz && variable->nx <= 1 && variable->ny <= 1 && !has_halos(variable, grid);
+}
+
+int tf_gridded_check(const struct tf_variable *variable, const struct tf_grid *grid,
+                     struct tf_error *err)
+{
+    const bool fits = has_halos(variable, grid) || is_profile(variable, grid) ||
+                      (variable->nx == grid->nx && variable->ny == grid->ny);
+    if (!fits || (variable->nz && variable->nz != grid->nz))
+        return tf_fail(err, TF_EINPUT,
+                       "%s: '%s' is %d x %d x %d (x, y, z), but the mesh is %d x %d x %d; use the "
+                       "mesh of the run that wrote it",
+                       variable->dataset->path, variable->name, variable->nx, variable->ny,
+                       variable->nz ? variable->nz : 1, grid->stored.ni, grid->stored.nj, grid->nz);
+    if (variable->records == 0)
+        return tf_fail(err, TF_EINPUT, "%s: '%s' has no records; leave the file out",
+                       variable->dataset->path, variable->name);
+    return TF_OK;
+}
+
+int tf_gridded_read(const struct tf_variable *variable, int record, int k,
+                    const struct tf_grid *grid, struct tf_box window, double *map,
+                    struct tf_error *err)
+{
+    struct tf_box box = window;
+    if (has_halos(variable, grid)) {
+        box.i -= grid->stored.i;
+        box.j -= grid->stored.j;
+    }
+    return tf_variable_read(variable, record, k, box, map + (long)window.j * grid->nx + window.i,
+                            grid->nx, err);
+}
+
+static bool acceptable(enum tf_sign sign, double value)
+{
+    return fabs(value) <= DBL_MAX &&
+           (sign == TF_ANY_SIGN || value > 0 || (value == 0 && sign == TF_NOT_NEGATIVE));
+}
+
+static int refuse(const struct source *s, double value, long column, int k, struct tf_error *err)
+{
+    struct tf_pool pool = {0};
+    const struct tf_variable *v = s->gridded.variable;
+    tf_error_set(err, "%s: '%s' is %s in the sea, at k=%d%s%s%s; %s", v->dataset->path, v->name,
+                 isnan(value) ? "missing or NaN" : tf_format(&pool, "%g", value), k,
+                 column < 0 ? "" : " ", column < 0 ? "" : tf_grid_describe(s->grid, &pool, column),
+                 v->records > 1 ? tf_format(&pool, " of record %d", s->gridded.record) : "",
+                 isfinite(value) ? s->gridded.sign == TF_POSITIVE ? "it must be positive"
+                                                                  : "it must not be negative"
+                                 : "fill it, or use the mesh of the run that wrote it");
+    tf_pool_release(&pool);
+    return TF_EINPUT;
+}
+
+static int read_level(const void *self, int k, struct tf_box window, double *map,
+                      struct tf_error *err)
+{
+    const struct source *s = self;
+    const struct tf_gridded g = s->gridded;
+    TF_TRY(tf_gridded_read(g.variable, g.record, k, s->grid, window, map, err));
+    const enum tf_point point = g.variable->nz || g.point != TF_W ? g.point : TF_T;
+    TF_EACH_COLUMN (column, window, s->grid->nx) {
+        map[column] = map[column] * g.conversion.scale + g.conversion.offset;
+        if (!acceptable(g.sign, map[column]) && tf_grid_wet(s->grid, point, column, k))
+            return refuse(s, map[column], column, k, err);
+    }
+    return TF_OK;
+}
+
+static int read_profile(const struct source *s, double *profile, double dry, struct tf_error *err)
+{
+    const struct tf_gridded g = s->gridded;
+    for (int k = 0; k < s->grid->nz; k++) {
+        TF_TRY(tf_variable_read(g.variable, g.record, k, (struct tf_box){0, 0, 1, 1}, profile + k,
+                                1, err));
+        profile[k] = profile[k] * g.conversion.scale + g.conversion.offset;
+        if (acceptable(g.sign, profile[k]))
+            continue;
+        for (long column = 0; column < tf_grid_columns(s->grid); column++)
+            if (tf_grid_wet(s->grid, g.point, column, k))
+                return refuse(s, profile[k], -1, k, err);
+        profile[k] = dry;
+    }
+    return TF_OK;
+}
+
+int tf_gridded_layers(struct tf_layers *layers, struct tf_pool *pool, const struct tf_grid *grid,
+                      struct tf_gridded gridded, struct tf_error *err)
+{
+    TF_TRY(tf_gridded_check(gridded.variable, grid, err));
+    if (gridded.conversion.scale == 0)
+        gridded.conversion.scale = 1;
+    struct source *source = TF_NEW(pool, struct source, 1);
+    *source = (struct source){grid, gridded};
+    *layers = (struct tf_layers){gridded.variable->nz ? TF_VOLUME : TF_MAP, gridded.point,
+                                 .dry = gridded.sign == TF_POSITIVE, .read = read_level, source};
+    if (!is_profile(gridded.variable, grid))
+        return TF_OK;
+    double *profile = TF_NEW(pool, double, grid->nz);
+    layers->rank = TF_PROFILE;
+    layers->profile = profile;
+    return read_profile(source, profile, layers->dry, err);
+}

@@ -1,0 +1,267 @@
+#include "io/mesh.h"
+
+#include "io/gridded.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const size_names[2][3] = {{"e1t", "e1u", "e1v"}, {"e2t", "e2u", "e2v"}};
+
+struct reading {
+    const struct tf_catalog *files;
+    struct tf_pool *scratch;
+    struct tf_grid stored; /* the maps as the files have them */
+};
+
+static int require(const struct reading *r, const char *names, const struct tf_variable **found,
+                   struct tf_error *err)
+{
+    *found = tf_catalog_find(r->files, names);
+    if (*found && (*found)->nx)
+        return TF_OK;
+    return tf_fail(err, TF_EINPUT,
+                   "%s: no field '%.*s'; the mesh must be NEMO's mesh_mask or domain_cfg, or its "
+                   "mesh_hgr and mesh_zgr together",
+                   tf_catalog_describe(r->files, r->scratch), (int)strcspn(names, " "), names);
+}
+
+static int read_map(const struct reading *r, const char *names, int k, double *map,
+                    struct tf_error *err)
+{
+    const struct tf_variable *variable;
+    TF_TRY(require(r, names, &variable, err));
+    TF_TRY(tf_gridded_check(variable, &r->stored, err));
+    return tf_gridded_read(variable, 0, k, &r->stored, r->stored.stored, map, err);
+}
+
+static int refuse_cavity(const struct reading *r, const char *name, long column,
+                         struct tf_error *err)
+{
+    return tf_fail(
+        err, TF_EINPUT,
+        "%s: '%s' has water under a dry cell at %s; ice-shelf cavities are not supported",
+        tf_catalog_find(r->files, name)->dataset->path, name,
+        tf_grid_describe(&r->stored, r->scratch, column));
+}
+
+static int count_masked_levels(struct reading *r, double *map, struct tf_error *err)
+{
+    int *levels = r->stored.levels[TF_T];
+    for (int k = 0; k < r->stored.nz; k++) {
+        TF_TRY(read_map(r, "tmask", k, map, err));
+        for (long column = 0; column < tf_grid_columns(&r->stored); column++)
+            if (map[column] > 0.5 && map[column] < 1.5 && levels[column]++ != k)
+                return refuse_cavity(r, "tmask", column, err);
+    }
+    return TF_OK;
+}
+
+static int read_wet_levels(struct reading *r, struct tf_error *err)
+{
+    const long columns = tf_grid_columns(&r->stored);
+    double *map = TF_NEW(r->scratch, double, columns);
+    const struct tf_variable *mask = tf_catalog_find(r->files, "tmask");
+    if (mask && mask->nz)
+        return count_masked_levels(r, map, err);
+    if (!tf_catalog_find(r->files, "bottom_level mbathy"))
+        return tf_fail(err, TF_EINPUT,
+                       "%s: no 'tmask', 'bottom_level' or 'mbathy' tells sea from land; add NEMO's "
+                       "mask or mesh_zgr file",
+                       tf_catalog_describe(r->files, r->scratch));
+
+    int *levels = r->stored.levels[TF_T];
+    TF_TRY(read_map(r, "bottom_level mbathy", 0, map, err));
+    for (long column = 0; column < columns; column++)
+        levels[column] = map[column] > 0 ? (int)fmin(map[column], r->stored.nz) : 0;
+    const struct tf_variable *top = tf_catalog_find(r->files, "top_level misf");
+    if (top)
+        TF_TRY(read_map(r, top->name, 0, map, err));
+    for (long column = 0; column < columns && top; column++) {
+        if (map[column] > 1 && levels[column])
+            return refuse_cavity(r, top->name, column, err);
+        levels[column] *= map[column] == 1;
+    }
+    return TF_OK;
+}
+
+static int read_stored(struct reading *r, struct tf_error *err)
+{
+    const struct tf_variable *width, *column = tf_catalog_find(r->files, "e3t_0 e3t e3t_1d");
+    TF_TRY(require(r, "e1t", &width, err));
+    if (!column || !column->nz)
+        return tf_fail(err, TF_EINPUT,
+                       "%s: no thickness 'e3t_0', 'e3t' or 'e3t_1d'; add NEMO's mesh_zgr file",
+                       tf_catalog_describe(r->files, r->scratch));
+    if (tf_grid_check_size(width->nx, width->ny, column->nz, err) != TF_OK)
+        return tf_fail_at(err, TF_EINPUT, "%s", width->dataset->path);
+    struct tf_grid *stored = &r->stored;
+    *stored =
+        (struct tf_grid){width->nx, width->ny, column->nz, .stored = {0, 0, width->nx, width->ny}};
+    tf_grid_allocate(stored, r->scratch);
+    TF_TRY(read_map(r, "glamt nav_lon", 0, stored->lon, err));
+    TF_TRY(read_map(r, "gphit nav_lat", 0, stored->lat, err));
+    TF_TRY(read_map(r, "e1t", 0, stored->e1[TF_T], err));
+    TF_TRY(read_map(r, "e2t", 0, stored->e2[TF_T], err));
+    return read_wet_levels(r, err);
+}
+
+static const char *attribute(const struct reading *r, const char *name)
+{
+    const char *text = NULL;
+    for (int n = 0; n < r->files->count && !text; n++)
+        text = tf_dataset_attribute(r->files->datasets[n], r->scratch, name);
+    return text;
+}
+
+/* From 4.2 NEMO declares the topology in attributes and stores no halos. 4.0 has `jperio`, and 3.6
+ * says nothing. */
+static int read_declared(const struct reading *r, struct tf_topology *declared,
+                         struct tf_error *err)
+{
+    *declared = (struct tf_topology){TF_UNDECLARED, TF_UNDECLARED, TF_UNDECLARED, TF_UNDECLARED};
+    const char *x = attribute(r, "Iperio"), *y = attribute(r, "Jperio");
+    const char *fold = attribute(r, "NFold"), *pivot = attribute(r, "NFtype");
+    const struct tf_variable *jperio = tf_catalog_find(r->files, "jperio");
+    if (x) {
+        declared->periodic_x = *x == '1';
+        declared->periodic_y = y && *y == '1';
+        declared->halos = false;
+        if (!fold || *fold != '1')
+            declared->fold = TF_FOLD_NONE;
+        else if (pivot && (*pivot == 'T' || *pivot == 'F'))
+            declared->fold = *pivot == 'T' ? TF_FOLD_T : TF_FOLD_F;
+    } else if (jperio) {
+        double code;
+        TF_TRY(tf_variable_read(jperio, 0, 0, (struct tf_box){0, 0, 1, 1}, &code, 1, err));
+        declared->periodic_x = code == 1 || (code >= 3 && code <= 7);
+        declared->periodic_y = code == 2 || code == 7;
+        declared->fold = code == 3 || code == 4   ? TF_FOLD_T
+                         : code == 5 || code == 6 ? TF_FOLD_F
+                                                  : TF_FOLD_NONE;
+    }
+    return TF_OK;
+}
+
+static struct tf_topology overridden(struct tf_topology declared, struct tf_topology given)
+{
+    if (given.periodic_x != TF_UNDECLARED) {
+        declared.periodic_x = given.periodic_x;
+        declared.periodic_y = given.periodic_y;
+        declared.fold = given.periodic_x && !given.periodic_y ? declared.fold : TF_FOLD_NONE;
+    }
+    if (given.fold != TF_UNDECLARED)
+        declared.fold = given.fold;
+    return declared;
+}
+
+static int read_size(const struct reading *r, struct tf_grid *grid, int axis, enum tf_point point,
+                     struct tf_error *err)
+{
+    struct tf_gridded gridded = {.point = point, .sign = TF_POSITIVE};
+    struct tf_layers layers;
+    double *map = axis ? grid->e2[point] : grid->e1[point];
+    TF_TRY(require(r, size_names[axis][point], &gridded.variable, err));
+    TF_TRY(tf_gridded_layers(&layers, r->scratch, grid, gridded, err));
+    TF_TRY(tf_layers_read(&layers, grid, 0, tf_grid_box(grid), map, err));
+    for (long column = 0; column < tf_grid_columns(grid); column++)
+        if (!(map[column] > 0 && isfinite(map[column])))
+            map[column] = 1; /* on land */
+    return TF_OK;
+}
+
+static int read_mesh(struct reading *r, struct tf_grid *grid, struct tf_pool *pool,
+                     struct tf_topology given, struct tf_error *err)
+{
+    struct tf_topology declared;
+    TF_TRY(read_stored(r, err));
+    TF_TRY(read_declared(r, &declared, err));
+    *grid = (struct tf_grid){.nz = r->stored.nz};
+    tf_topology_settle(grid, &r->stored, overridden(declared, given));
+    tf_grid_allocate(grid, pool);
+    for (long column = 0; column < tf_grid_columns(grid); column++) {
+        const long from = (column / grid->nx - grid->stored.j) * grid->stored.ni +
+                          column % grid->nx - grid->stored.i;
+        grid->levels[TF_T][column] = r->stored.levels[TF_T][from];
+        grid->lon[column] = r->stored.lon[from];
+        grid->lat[column] = r->stored.lat[from];
+    }
+    if (tf_grid_close(grid, err) != TF_OK)
+        return tf_fail_at(err, TF_EINPUT, "%s", tf_catalog_describe(r->files, r->scratch));
+    for (int point = TF_T; point <= TF_V; point++)
+        for (int axis = 0; axis < 2; axis++)
+            TF_TRY(read_size(r, grid, axis, point, err));
+    return tf_mesh_read_levels(grid, pool, r->files, err);
+}
+
+int tf_mesh_read(struct tf_grid *grid, struct tf_pool *pool, const struct tf_catalog *files,
+                 struct tf_topology given, struct tf_error *err)
+{
+    struct tf_pool scratch = {0};
+    const int status = read_mesh(&(struct reading){files, &scratch}, grid, pool, given, err);
+    tf_pool_release(&scratch);
+    tf_catalog_close(files);
+    return status;
+}
+
+static const char *basin_name(const char *variable)
+{
+    static const char *const known[][2] = {{"atlmsk", "atlantic"},  {"pacmsk", "pacific"},
+                                           {"indmsk", "indian"},    {"tmaskatl", "atlantic"},
+                                           {"tmaskpac", "pacific"}, {"tmaskind", "indian"}};
+    for (int n = 0; n < TF_COUNT(known); n++)
+        if (strcmp(variable, known[n][0]) == 0)
+            return known[n][1];
+    return variable;
+}
+
+/* A mask is a map that holds nothing but 0, 1 and missing values. */
+static int read_basin(struct tf_grid *grid, struct tf_pool *pool,
+                      const struct tf_variable *variable, double *map, struct tf_error *err)
+{
+    if (!variable->nx || variable->nz || strstr(variable->name, "nav_l"))
+        return TF_OK;
+    TF_TRY(tf_gridded_check(variable, grid, err));
+    TF_TRY(tf_gridded_read(variable, 0, 0, grid, tf_grid_box(grid), map, err));
+    bool *holds = TF_NEW(pool, bool, tf_grid_columns(grid));
+    for (long column = 0; column < tf_grid_columns(grid); column++) {
+        holds[column] = map[column] == 1;
+        if (!holds[column] && map[column] != 0 && !isnan(map[column]))
+            return TF_OK;
+    }
+    TF_APPEND(pool, grid->basin, grid->basins,
+              ((struct tf_basin){basin_name(variable->name), holds}));
+    return TF_OK;
+}
+
+static const bool *basin_mask(const struct tf_grid *grid, const char *name)
+{
+    for (int n = 1; n < grid->basins; n++)
+        if (strcmp(grid->basin[n].name, name) == 0)
+            return grid->basin[n].holds;
+    return NULL;
+}
+
+int tf_mesh_read_basins(struct tf_grid *grid, struct tf_pool *pool, const struct tf_catalog *files,
+                        struct tf_error *err)
+{
+    double *map = TF_NEW(pool, double, tf_grid_columns(grid));
+    for (int n = 0; n < files->count; n++)
+        for (int v = 0; v < files->datasets[n]->variable_count; v++)
+            TF_TRY(read_basin(grid, pool, &files->datasets[n]->variables[v], map, err));
+    tf_catalog_close(files);
+    if (grid->basins == 1)
+        return tf_fail(err, TF_EINPUT,
+                       "%s: no map of zeros and ones, such as 'atlmsk' in NEMO's subbasins.nc",
+                       tf_catalog_describe(files, pool));
+
+    /* Neither is closed alone, so NEMO reports the two together as well. */
+    const bool *indian = basin_mask(grid, "indian"), *pacific = basin_mask(grid, "pacific");
+    if (indian && pacific) {
+        bool *both = TF_NEW(pool, bool, tf_grid_columns(grid));
+        for (long column = 0; column < tf_grid_columns(grid); column++)
+            both[column] = indian[column] || pacific[column];
+        TF_APPEND(pool, grid->basin, grid->basins, ((struct tf_basin){"indo_pacific", both}));
+    }
+    return TF_OK;
+}

@@ -1,0 +1,46 @@
+#include "io/nc.h"
+
+#include <hdf5.h>
+#include <pthread.h>
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+void tf_nc_lock(void)
+{
+    pthread_mutex_lock(&mutex);
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL); /* HDF5 would print; the setting is per thread */
+}
+
+int tf_nc_unlock(int status)
+{
+    pthread_mutex_unlock(&mutex);
+    return status;
+}
+
+const char *tf_nc_text(struct tf_pool *pool, int file, int variable, const char *name)
+{
+    nc_type type;
+    size_t length;
+    if (NC(nc_inq_att(file, variable, name, &type, &length)) != NC_NOERR)
+        return NULL;
+    if (type == NC_CHAR) {
+        char *text = TF_NEW(pool, char, length + 1);
+        return NC(nc_get_att_text(file, variable, name, text)) == NC_NOERR ? text : NULL;
+    }
+    char *string;
+    if (type != NC_STRING || length != 1 ||
+        NC(nc_get_att_string(file, variable, name, &string)) != NC_NOERR)
+        return NULL;
+    const char *text = tf_format(pool, "%s", string ? string : "");
+    nc_free_string(1, &string);
+    return text;
+}
+
+int tf_nc_numbers(int file, int variable, const char *name, double *values, int most)
+{
+    size_t length;
+    if (NC(nc_inq_attlen(file, variable, name, &length)) != NC_NOERR || length > (size_t)most ||
+        NC(nc_get_att_double(file, variable, name, values)) != NC_NOERR)
+        return 0;
+    return (int)length;
+}

@@ -1,0 +1,20 @@
+/* What io's own files share about the NetCDF and HDF5 libraries. */
+#ifndef TF_IO_NC_H
+#define TF_IO_NC_H
+
+#include "base/pool.h"
+
+#include <netcdf.h>
+
+/* Neither library may run on two threads at once. */
+void tf_nc_lock(void);
+int tf_nc_unlock(int status);
+#define NC(call) (tf_nc_lock(), tf_nc_unlock(call))
+
+/* An attribute's text, or NULL. */
+const char *tf_nc_text(struct tf_pool *pool, int file, int variable, const char *name);
+
+/* Reads a numeric attribute of up to `most` values, and returns how many it has; or 0. */
+int tf_nc_numbers(int file, int variable, const char *name, double *values, int most);
+
+#endif

@@ -1,0 +1,301 @@
+#include "io/series.h"
+
+#include "io/folder.h"
+#include "io/nc.h"
+
+#include <errno.h>
+#include <float.h>
+#include <hdf5.h>
+#include <isa-l/igzip_lib.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define INDEX_ROOM (64L << 10) /* bytes kept free for HDF5's own structures */
+
+struct variable {
+    const char *name;
+    hid_t dataset;
+    int rank;
+    bool has_records;
+    hsize_t extent[4];
+    size_t values, bytes_each; /* of a chunk */
+};
+
+struct tf_series {
+    struct tf_pool *pool;
+    const char *path;
+    hid_t file;
+    struct variable *variables;
+    int variable_count;
+    hsize_t records;
+    double end;
+    long reserved;
+    unsigned char *shuffled, *packed, *workspace;
+    size_t packed_room;
+};
+
+static int fail(const struct tf_series *series, struct tf_error *err)
+{
+    return tf_fail(err, TF_ERUN, "cannot write %s: %s", series->path,
+                   errno ? strerror(errno) : "HDF5 failed");
+}
+
+static long file_bytes(const struct tf_series *series)
+{
+    hsize_t bytes = 0;
+    NC(H5Fget_filesize(series->file, &bytes));
+    return (long)bytes;
+}
+
+static int make_room(struct tf_series *series, size_t bytes, struct tf_error *err)
+{
+    const long used = file_bytes(series), needed = used + (long)bytes + INDEX_ROOM;
+    if (needed > series->reserved) {
+        TF_TRY(tf_file_reserve(series->path, used, needed + INDEX_ROOM, err));
+        series->reserved = needed + INDEX_ROOM;
+    }
+    return TF_OK;
+}
+
+static herr_t set_records(struct variable *variable, hsize_t records)
+{
+    if (!variable->has_records || variable->extent[0] == records)
+        return 0;
+    variable->extent[0] = records;
+    return NC(H5Dset_extent(variable->dataset, variable->extent));
+}
+
+static herr_t flush(struct tf_series *series)
+{
+    herr_t status = 0;
+    for (int n = 0; n < series->variable_count; n++)
+        status |= set_records(&series->variables[n], series->records);
+    series->reserved = 0; /* HDF5 trims the file */
+    return status | NC(H5Fflush(series->file, H5F_SCOPE_LOCAL));
+}
+
+static void close_series(void *argument)
+{
+    struct tf_series *series = argument;
+    flush(series);
+    const long bytes = file_bytes(series);
+    for (int n = 0; n < series->variable_count; n++)
+        NC(H5Dclose(series->variables[n].dataset));
+    if (NC(H5Fclose(series->file)) >= 0 && bytes > 0)
+        (void)!truncate(series->path, bytes);
+}
+
+/* Takes up every chunked variable, whether or not this run writes it, so that all keep one length.
+ */
+static herr_t take_variable(hid_t group, const char *name, const H5L_info_t *link, void *argument)
+{
+    (void)link;
+    struct tf_series *series = argument;
+    struct variable v = {tf_format(series->pool, "%s", name), H5Dopen2(group, name, H5P_DEFAULT),
+                         .values = 1};
+    const hid_t space = H5Dget_space(v.dataset), type = H5Dget_type(v.dataset),
+                plist = H5Dget_create_plist(v.dataset);
+    hsize_t limit[4] = {0}, chunk[4];
+    v.rank = H5Pget_layout(plist) == H5D_CHUNKED && H5Sget_simple_extent_ndims(space) <= 4
+                 ? H5Pget_chunk(plist, 4, chunk)
+                 : 0;
+    if (v.rank > 0) {
+        H5Sget_simple_extent_dims(space, v.extent, limit);
+        v.has_records = limit[0] == H5S_UNLIMITED;
+        v.bytes_each = H5Tget_size(type);
+        for (int n = 0; n < v.rank; n++)
+            v.values *= chunk[n];
+        TF_APPEND(series->pool, series->variables, series->variable_count, v);
+    } else {
+        H5Dclose(v.dataset);
+    }
+    H5Pclose(plist);
+    H5Tclose(type);
+    H5Sclose(space);
+    return 0;
+}
+
+static struct variable *find(const struct tf_series *series, const char *name)
+{
+    for (int n = 0; n < series->variable_count; n++)
+        if (strcmp(series->variables[n].name, name) == 0)
+            return &series->variables[n];
+    return NULL;
+}
+
+static int define(const char *path, const struct tf_schema *schema, struct tf_error *err)
+{
+    struct tf_pool pool = {0};
+    const bool exists = access(path, F_OK) == 0;
+    const char *draft = tf_file_draft(&pool, path);
+    const long room = INDEX_ROOM + 8192L * schema->variable_count + tf_schema_bytes(schema);
+    int status = tf_file_reserve(draft, 0, room, err), file;
+    unlink(draft);
+    if (status == TF_OK) {
+        int nc =
+            exists ? NC(nc_open(path, NC_WRITE, &file)) : NC(nc_create(draft, NC_NETCDF4, &file));
+        if (nc == NC_NOERR) {
+            NC(nc_redef(file));
+            nc = tf_schema_define(schema, file, true);
+            const int closed = NC(nc_close(file));
+            nc = nc != NC_NOERR ? nc : closed;
+        }
+        if (nc != NC_NOERR)
+            status = exists ? tf_fail(err, TF_EINPUT, "cannot continue %s: %s; give another --out",
+                                      path, nc_strerror(nc))
+                            : tf_fail(err, TF_ERUN, "cannot write %s: %s", path, nc_strerror(nc));
+        else if (!exists)
+            status = tf_file_commit(draft, path, err);
+    }
+    tf_pool_release(&pool);
+    return status;
+}
+
+static int keep_records(struct tf_series *series, double until, struct tf_error *err)
+{
+    const struct variable *time = find(series, "time");
+    if (!time)
+        return fail(series, err);
+    for (; series->records < time->extent[0]; series->records++) {
+        const hsize_t one = 1;
+        double value;
+        tf_nc_lock();
+        const hid_t space = H5Dget_space(time->dataset), memory = H5Screate_simple(1, &one, NULL);
+        H5Sselect_elements(space, H5S_SELECT_SET, 1, &series->records);
+        const herr_t status =
+            H5Dread(time->dataset, H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, &value);
+        H5Sclose(memory);
+        H5Sclose(space);
+        if (tf_nc_unlock(status) < 0 || !(value <= until))
+            break;
+        series->end = value;
+    }
+    return flush(series) < 0 ? fail(series, err) : TF_OK;
+}
+
+int tf_series_open(struct tf_series **result, struct tf_pool *pool, const char *path,
+                   const struct tf_schema *schema, double keep_until, struct tf_error *err)
+{
+    TF_TRY(define(path, schema, err));
+    struct tf_series *series = *result = TF_NEW(pool, struct tf_series, 1);
+    *series = (struct tf_series){.pool = pool, .path = path, .end = -INFINITY};
+    tf_nc_lock();
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_file_locking(access, false, true); /* so that users can look at a run in progress */
+    series->file = H5Fopen(path, H5F_ACC_RDWR, access);
+    H5Pclose(access);
+    if (tf_nc_unlock(H5Literate(series->file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, take_variable,
+                                series)) < 0)
+        return fail(series, err);
+    tf_pool_defer(pool, close_series, series);
+
+    size_t largest = 0;
+    for (int n = 0; n < series->variable_count; n++)
+        largest = series->variables[n].values > largest ? series->variables[n].values : largest;
+    series->packed_room = largest * (sizeof(double) + 1) + 1024;
+    series->shuffled = tf_alloc(pool, largest, sizeof(double));
+    series->packed = tf_alloc(pool, series->packed_room, 1);
+    series->workspace = tf_alloc(pool, ISAL_DEF_LVL1_DEFAULT, 1);
+    return keep_records(series, keep_until, err);
+}
+
+double tf_series_end(const struct tf_series *series)
+{
+    return series->end;
+}
+
+/* HDF5's shuffle filter: the first bytes of all values, then the second bytes, and so on. */
+static void shuffle_doubles(const double *restrict values, size_t count,
+                            unsigned char *restrict bytes)
+{
+    for (size_t n = 0; n < count; n++) {
+        const double value = isnan(values[n]) ? TF_FILL_VALUE : values[n];
+        unsigned char own[sizeof value];
+        memcpy(own, &value, sizeof value);
+        for (size_t b = 0; b < sizeof value; b++)
+            bytes[b * count + n] = own[b];
+    }
+}
+
+/* Returns whether every value fits. */
+static bool shuffle_singles(const double *restrict values, size_t count,
+                            unsigned char *restrict bytes)
+{
+    int overflow = 0;
+#pragma omp simd reduction(| : overflow)
+    for (size_t n = 0; n < count; n++) {
+        const float rounded = (float)values[n],
+                    value = isnan(rounded) ? (float)TF_FILL_VALUE : rounded;
+        uint32_t word;
+        memcpy(&word, &value, sizeof word);
+        overflow |= fabsf(value) > FLT_MAX;
+        bytes[n] = (unsigned char)word;
+        bytes[count + n] = (unsigned char)(word >> 8);
+        bytes[2 * count + n] = (unsigned char)(word >> 16);
+        bytes[3 * count + n] = (unsigned char)(word >> 24);
+    }
+    return !overflow;
+}
+
+/* Returns the packed size, or 0. */
+static size_t deflate(const struct tf_series *series, size_t bytes)
+{
+    struct isal_zstream stream;
+    isal_deflate_stateless_init(&stream);
+    stream.level = 1;
+    stream.level_buf = series->workspace;
+    stream.level_buf_size = ISAL_DEF_LVL1_DEFAULT;
+    stream.gzip_flag = IGZIP_ZLIB;
+    stream.end_of_stream = 1;
+    stream.next_in = series->shuffled;
+    stream.avail_in = (uint32_t)bytes;
+    stream.next_out = series->packed;
+    stream.avail_out = (uint32_t)series->packed_room;
+    return isal_deflate_stateless(&stream) == COMP_OK ? stream.total_out : 0;
+}
+
+int tf_series_put(struct tf_series *series, const char *name, int layer, const double *values,
+                  struct tf_error *err)
+{
+    struct variable *variable = find(series, name);
+    if (!variable)
+        return tf_fail(err, TF_ERUN,
+                       "%s has been rewritten, and '%s' cannot be continued; give another --out",
+                       series->path, name);
+    if (variable->bytes_each == sizeof(double))
+        shuffle_doubles(values, variable->values, series->shuffled);
+    else if (!shuffle_singles(values, variable->values, series->shuffled))
+        return tf_fail(err, TF_ERUN,
+                       "'%s' is too large for single precision; set output.precision to double",
+                       name);
+    const size_t bytes = deflate(series, variable->values * variable->bytes_each);
+    TF_TRY(make_room(series, bytes, err));
+
+    hsize_t place[4] = {variable->has_records ? series->records : 0};
+    if (variable->rank - variable->has_records == 3)
+        place[variable->rank - 3] = (hsize_t)layer;
+    errno = 0;
+    if (bytes == 0 || set_records(variable, series->records + 1) < 0 ||
+        NC(H5Dwrite_chunk(variable->dataset, H5P_DEFAULT, 0, place, bytes, series->packed)) < 0)
+        return fail(series, err);
+    return TF_OK;
+}
+
+int tf_series_commit(struct tf_series *series, double time, struct tf_error *err)
+{
+    TF_TRY(tf_series_put(series, "time", 0, &time, err));
+    series->records++;
+    series->end = time;
+    return flush(series) < 0 ? fail(series, err) : TF_OK;
+}
+
+int tf_series_sync(const struct tf_series *series, struct tf_error *err)
+{
+    int *descriptor;
+    if (NC(H5Fget_vfd_handle(series->file, H5P_DEFAULT, (void **)&descriptor)) < 0 ||
+        fsync(*descriptor) != 0)
+        return fail(series, err);
+    return TF_OK;
+}

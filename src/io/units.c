@@ -1,0 +1,96 @@
+#include "io/units.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <udunits2.h>
+
+static ut_system *units;
+static ut_unit *months_per_second;
+
+static void define(const ut_unit *unit, const char *const names[3])
+{
+    for (int n = 0; n < 3; n++) {
+        ut_unmap_name_to_unit(units, names[n], UT_ASCII);
+        ut_unmap_symbol_to_unit(units, names[n], UT_ASCII);
+        ut_map_name_to_unit(names[n], UT_ASCII, unit);
+    }
+}
+
+int tf_units_load(struct tf_error *err)
+{
+    if (units)
+        return TF_OK;
+    ut_set_error_message_handler(ut_ignore);
+    units = ut_read_xml(NULL);
+    if (!units)
+        return tf_fail(err, TF_ERUN,
+                       "cannot read UDUNITS' database; point UDUNITS2_XML_PATH at udunits2.xml");
+    ut_unit *month = ut_new_base_unit(units), *year = ut_scale(12, month);
+    ut_unit *second = ut_get_unit_by_name(units, "second");
+    define(month, (const char *[]){"month", "months", "mon"});
+    define(year, (const char *[]){"year", "years", "yr"});
+    months_per_second = ut_divide(month, second);
+    ut_free(month);
+    ut_free(year);
+    ut_free(second);
+    return TF_OK;
+}
+
+static bool convert(const char *from_text, const char *to_text, double month,
+                    struct tf_conversion *conversion)
+{
+    ut_unit *from = ut_parse(units, from_text, UT_UTF8), *to = ut_parse(units, to_text, UT_UTF8);
+    bool found = false;
+    for (int power = -(month > 0); power <= (month > 0) && from && to && !found; power++) {
+        ut_unit *factor = ut_raise(months_per_second, power);
+        ut_unit *target = power ? ut_multiply(to, factor) : ut_clone(to);
+        /* UDUNITS also converts a unit to its reciprocal. */
+        ut_unit *ratio = ut_divide(from, target);
+        cv_converter *converter =
+            ratio && ut_is_dimensionless(ratio) ? ut_get_converter(from, target) : NULL;
+        found = converter != NULL;
+        if (found) {
+            conversion->offset = cv_convert_double(converter, 0);
+            conversion->scale =
+                (cv_convert_double(converter, 1) - conversion->offset) * pow(month, power);
+        }
+        cv_free(converter);
+        ut_free(ratio);
+        ut_free(target);
+        ut_free(factor);
+    }
+    ut_free(from);
+    ut_free(to);
+    return found;
+}
+
+bool tf_units_convert(const char *from, const char *to, double month,
+                      struct tf_conversion *conversion)
+{
+    if (!units)
+        return false;
+    struct tf_pool pool = {0};
+    char *text = ut_trim(tf_format(&pool, "%s", from), UT_UTF8);
+    bool found = convert(text, to, month, conversion);
+    bool capitals = true; /* as in M/S */
+    for (char *c = text; *c; c++) {
+        capitals &= !islower((unsigned char)*c);
+        *c = (char)tolower((unsigned char)*c);
+    }
+    if (!found && capitals)
+        found = convert(text, to, month, conversion);
+    tf_pool_release(&pool);
+    return found;
+}
+
+bool tf_units_span(const char *unit, struct tf_span *span)
+{
+    struct tf_conversion conversion;
+    if (tf_units_convert(unit, "s", 0, &conversion))
+        *span = (struct tf_span){.seconds = conversion.scale};
+    else if (tf_units_convert(unit, "month", 0, &conversion))
+        *span = (struct tf_span){.months = conversion.scale};
+    else
+        return false;
+    return true;
+}
