@@ -1,0 +1,210 @@
+#include "cli/arguments.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct command {
+    const char *name, *operands, *help;
+    int fewest, most;
+} commands[] = {
+    [TF_RUN] = {"run", "CASE", "run a case file or an example", 1, 1},
+    [TF_CHECK] = {"check", "CASE", "read and check everything, and describe the run", 1, 1},
+    [TF_DIAGNOSE] = {"diagnose", "--mesh FILE FILE...",
+                     "overturning, heat and salt transport of stored output", 1, INT_MAX},
+    [TF_EXAMPLE] = {"example", "[NAME]", "list the examples, or print one to edit", 0, 1},
+    [TF_INFO] = {"info", "", "version, limits, workers and policies", 0, 0},
+    [TF_HELP] = {"help", "[keys]", "this text, or the keys of a case file", 0, 1},
+    [TF_VERSION] = {"version", "", NULL, 0, 0},
+};
+
+#define FOR(command) (1U << (command))
+#define STEPPING (FOR(TF_RUN) | FOR(TF_CHECK))
+#define READING (STEPPING | FOR(TF_DIAGNOSE))
+#define WORKING (READING | FOR(TF_INFO))
+
+enum {
+    OUT,
+    OVERWRITE,
+    SET,
+    STEPS,
+    RESTART,
+    WALL_TIME,
+    MESH,
+    BASINS,
+    CPUS,
+    GPUS,
+    GPU_API,
+    SCHED,
+    TILE,
+    SIMD,
+    TRACE,
+    QUIET,
+    HELP,
+    OPTIONS
+};
+
+static const struct {
+    const char *name, *value, *help;
+    unsigned commands;
+} options[OPTIONS] = {
+    [OUT] = {"out", "DIR", "where results go; by default NAME.out, or the restart file's folder",
+             READING},
+    [OVERWRITE] = {"overwrite", NULL, "replace earlier results there", READING},
+    [SET] = {"set", "KEY=VALUE", "override a key of the case; repeatable", READING},
+    [STEPS] = {"steps", "N", "stop after N more steps", STEPPING},
+    [RESTART] = {"restart", "FILE", "continue from a restart file, to the case's end", STEPPING},
+    [WALL_TIME] = {"wall-time", "TIME", "stop with a restart file within this time, such as 12h",
+                   STEPPING},
+    [MESH] = {"mesh", "FILE", "diagnose: the mesh; repeatable", FOR(TF_DIAGNOSE)},
+    [BASINS] = {"basins", "FILE", "diagnose: basin masks", FOR(TF_DIAGNOSE)},
+    [CPUS] = {"cpus", "N", "cores per rank; by default all, or none beside a GPU", WORKING},
+    [GPUS] = {"gpus", "N", "GPUs per rank; by default one, if there is one", WORKING},
+    [GPU_API] = {"gpu-api", "cuda|opencl", "by default CUDA, if it finds a device", WORKING},
+    [SCHED] = {"sched", "NAME", "a StarPU scheduling policy", WORKING},
+    [TILE] = {"tile", "NIxNJ|auto|off", "tile size in columns; off is one tile per rank", READING},
+    [SIMD] = {"simd", "LEVEL", "baseline, avx2 or avx512; by default the best", WORKING},
+    [TRACE] = {"trace", NULL, "leave paje.trace, for ViTE, with the results", READING},
+    [QUIET] = {"quiet", NULL, "no progress", READING},
+    [HELP] = {"help", NULL, NULL, ~0U},
+};
+
+void tf_print_usage(void)
+{
+    struct tf_pool pool = {0};
+    puts("tileflow carries tracers through ocean flow, as StarPU tasks on cores and "
+         "GPUs.\n\nCommands:");
+    for (const struct command *c = commands; c->help; c++)
+        printf("  tileflow %-29s %s\n", tf_format(&pool, "%s %s", c->name, c->operands), c->help);
+    puts("\nOptions:");
+    for (int n = 0; options[n].help; n++)
+        printf("  --%-20s %s\n",
+               tf_format(&pool, "%s %s", options[n].name, options[n].value ? options[n].value : ""),
+               options[n].help);
+    puts("\nTry 'tileflow run gyre'. Exit status: 0 done, 1 failed while running, 2 bad usage or "
+         "input.");
+    tf_pool_release(&pool);
+}
+
+static bool read_count(const char *text, char **rest, long most, long *count)
+{
+    errno = 0;
+    *count = strtol(text, rest, 10);
+    return *rest != text && !errno && *count >= 0 && *count <= most;
+}
+
+static int read_whole(const char *text, long most, long *count, struct tf_error *err)
+{
+    char *rest;
+    if (!read_count(text, &rest, most, count) || *rest)
+        return tf_fail(err, TF_EINPUT, "'%s' is not a whole number from 0 to %ld", text, most);
+    return TF_OK;
+}
+
+static int read_workers(const char *text, int *workers, struct tf_error *err)
+{
+    long count;
+    TF_TRY(read_whole(text, 100000, &count, err));
+    *workers = (int)count;
+    return TF_OK;
+}
+
+static int read_tile(const char *text, struct tf_runtime_options *runtime, struct tf_error *err)
+{
+    long ni = strcmp(text, "off") == 0 ? TF_ONE_TILE : 0, nj = 0;
+    char *rest;
+    if (ni == 0 && strcmp(text, "auto") != 0 &&
+        (!read_count(text, &rest, INT_MAX, &ni) || (*rest != 'x' && *rest != 'X') ||
+         !read_count(rest + 1, &rest, INT_MAX, &nj) || *rest || !ni || !nj))
+        return tf_fail(err, TF_EINPUT, "'%s' is not a size such as 128x32, 'auto' or 'off'", text);
+    runtime->tile_ni = (int)ni;
+    runtime->tile_nj = (int)nj;
+    return TF_OK;
+}
+
+static int take_option(struct tf_arguments *a, struct tf_pool *pool, int option, const char *value,
+                       struct tf_error *err)
+{
+    struct tf_options *o = &a->options;
+    const char **const texts[OPTIONS] = {[OUT] = &o->out,
+                                         [RESTART] = &o->restart,
+                                         [GPU_API] = &o->runtime.gpu_api,
+                                         [SCHED] = &o->runtime.scheduler,
+                                         [SIMD] = &o->runtime.simd};
+    bool *const flags[OPTIONS] = {
+        [OVERWRITE] = &o->overwrite, [TRACE] = &o->trace, [QUIET] = &a->quiet};
+    switch (option) {
+    case SET:
+    case WALL_TIME:
+        TF_APPEND(pool, a->assignments, a->assignment_count,
+                  option == SET ? value : tf_format(pool, "restart.wall_time=%s", value));
+        return TF_OK;
+    case STEPS:
+        return read_whole(value, 10000000000, &o->steps, err);
+    case MESH:
+    case BASINS:
+        return tf_paths_add(option == MESH ? &a->mesh : &a->basins, pool, "", value, err);
+    case CPUS:
+    case GPUS:
+        return read_workers(value, option == CPUS ? &o->runtime.cpus : &o->runtime.gpus, err);
+    case TILE:
+        return read_tile(value, &o->runtime, err);
+    default:
+        if (texts[option])
+            *texts[option] = value;
+        else
+            *flags[option] = true;
+        return TF_OK;
+    }
+}
+
+static int find_command(struct tf_arguments *a, const char *word, struct tf_error *err)
+{
+    const char *name = strcmp(word, "-h") == 0                                         ? "help"
+                       : strcmp(word, "--help") == 0 || strcmp(word, "--version") == 0 ? word + 2
+                                                                                       : word;
+    for (a->command = 0; (int)a->command < TF_COUNT(commands); a->command++)
+        if (strcmp(commands[a->command].name, name) == 0)
+            return TF_OK;
+    return tf_fail(err, TF_EINPUT, "unknown command '%s'; 'tileflow help' lists the commands",
+                   word);
+}
+
+int tf_arguments_parse(struct tf_arguments *a, struct tf_pool *pool, int argc, char **argv,
+                       struct tf_error *err)
+{
+    *a = (struct tf_arguments){.options = {.runtime = TF_RUNTIME_DEFAULTS, .steps = TF_UNSET}};
+    if (argc < 2)
+        return tf_fail(err, TF_EINPUT, "no command; try 'tileflow run gyre', or 'tileflow help'");
+    TF_TRY(find_command(a, argv[1], err));
+    const struct command *command = &commands[a->command];
+
+    struct option table[OPTIONS + 1] = {{0}};
+    for (int n = 0; n < OPTIONS; n++)
+        table[n] = (struct option){options[n].name,
+                                   options[n].value ? required_argument : no_argument, NULL, n};
+    opterr = 0;
+    for (int option; (option = getopt_long(argc - 1, argv + 1, ":h", table, NULL)) != -1;) {
+        if (option == HELP || option == 'h') {
+            a->command = TF_HELP;
+            return TF_OK;
+        }
+        if (option == '?' || option == ':')
+            return tf_fail(err, TF_EINPUT, "%s '%s'; 'tileflow help' lists the options",
+                           option == ':' ? "no value after" : "unknown option", argv[optind]);
+        if (!(options[option].commands & FOR(a->command)))
+            return tf_fail(err, TF_EINPUT, "'%s' does not take --%s; leave it out", command->name,
+                           options[option].name);
+        if (take_option(a, pool, option, optarg, err) != TF_OK)
+            return tf_fail_at(err, TF_EINPUT, "--%s", options[option].name);
+    }
+    a->operands = argv + 1 + optind;
+    a->operand_count = argc - 1 - optind;
+    if (a->operand_count < command->fewest || a->operand_count > command->most)
+        return tf_fail(err, TF_EINPUT, "usage: tileflow %s %s [OPTION...]", command->name,
+                       command->operands);
+    return TF_OK;
+}

@@ -1,0 +1,184 @@
+#include "cli/report.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *tf_printable(struct tf_pool *pool, const char *text)
+{
+    char *copy = tf_format(pool, "%s", text);
+    for (char *c = copy; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == 0x7f)
+            *c = '?';
+    return copy;
+}
+
+static const char *topology_text(const struct tf_grid *grid, struct tf_pool *pool)
+{
+    static const char *const sides[] = {"closed", "periodic in x", "periodic in y",
+                                        "periodic in x and y"};
+    static const char *const folds[] = {"", ", north fold on a T pivot",
+                                        ", north fold on an F pivot"};
+    const bool halos = grid->stored.ni != grid->nx || grid->stored.nj != grid->ny;
+    return tf_format(pool, "%s%s%s", sides[grid->periodic_x + 2 * grid->periodic_y],
+                     folds[grid->fold], halos ? ", halos stored" : "");
+}
+
+static const char *diffusivity_text(struct tf_pool *pool, double given, bool in_flow)
+{
+    return isnan(given) && in_flow ? "from the flow"
+                                   : tf_format(pool, "%g m2/s", isnan(given) ? 0 : given);
+}
+
+static const char *workers_text(const struct tf_runtime *runtime, struct tf_pool *pool)
+{
+    return tf_format(pool, "%d CPU (%s), %d CUDA, %d OpenCL%s", runtime->cpus, runtime->simd,
+                     runtime->cuda, runtime->opencl,
+                     runtime->ranks->count > 1
+                         ? tf_format(pool, " on the first of %d ranks", runtime->ranks->count)
+                         : "");
+}
+
+static void report_flow(FILE *stream, const struct tf_model *m, struct tf_pool *pool)
+{
+    const struct tf_flow_source *source = &m->domain.source;
+    const struct tf_case *c = m->domain.c;
+    fprintf(stream, "flow       %s\n", tf_printable(pool, source->description));
+    if (source->records == 1)
+        fprintf(stream, "records    1, steady\n");
+    else
+        fprintf(stream, "records    %d, from %s to %s%s\n", source->records,
+                tf_date_text(pool, m->clock.calendar, source->times[0]),
+                tf_date_text(pool, m->clock.calendar, source->times[source->records - 1]),
+                m->flow.period > 0
+                    ? tf_format(pool, ", looped every %g days", m->flow.period / TF_DAY)
+                    : "");
+    fprintf(stream, "imbalance  up to %.2g m/s crosses the surface%s\n", m->stability.surface_speed,
+            m->domain.stored && tf_grid_has_wet_edge(&m->domain.grid)
+                ? "; the sea touches the grid's edge, which is a wall"
+                : "");
+    fprintf(stream, "diffusion  lateral %s, vertical %s\n",
+            diffusivity_text(pool, c->diffusion.lateral, source->has_lateral),
+            diffusivity_text(pool, c->diffusion.vertical, source->has_vertical));
+}
+
+void tf_report_model(FILE *stream, const struct tf_model *m)
+{
+    struct tf_pool pool = {0};
+    const struct tf_grid *grid = &m->domain.grid;
+    const struct tf_clock *clock = &m->clock;
+    const struct tf_box tile = m->domain.tiling.tiles[0].box;
+    fprintf(stream, "grid       %d x %d x %d, %s; %ld wet cells, %.8g m3\n", grid->nx, grid->ny,
+            grid->nz, topology_text(grid, &pool), tf_grid_wet_cells(grid), m->transport.volume);
+    report_flow(stream, m, &pool);
+    fprintf(stream, "time       %s to %s, %s calendar\n",
+            tf_date_text(&pool, clock->calendar, clock->start + clock->elapsed),
+            tf_date_text(&pool, clock->calendar, clock->start + clock->end),
+            tf_calendar_name(clock->calendar));
+    fprintf(stream, "step       %g s, %.0f of them; %s\n", clock->dt,
+            ceil((clock->end - clock->elapsed) / clock->dt - 1e-6),
+            m->stability.column < 0
+                ? "any step is stable"
+                : tf_format(&pool, "stable up to %g s, set at %s",
+                            tf_clock_round_down(m->stability.step),
+                            tf_grid_describe(grid, &pool, m->stability.column)));
+    fputs("tracers   ", stream);
+    for (int n = 0; n < m->transport.count; n++)
+        fprintf(stream, " %s [%s]", m->transport.tracers[n].name,
+                tf_printable(&pool, m->transport.tracers[n].units));
+    fprintf(stream, "\ntiles      %d of about %d x %d, scheduled by %s\n", m->domain.tiling.count,
+            tile.ni, tile.nj, m->domain.runtime.scheduler);
+    fprintf(stream, "workers    %s\n", workers_text(&m->domain.runtime, &pool));
+    fprintf(stream, "memory     %.1f MB of fields\n", m->memory * 1e-6);
+    tf_pool_release(&pool);
+}
+
+static double number(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+void tf_report_run(const json_t *summary, const char *folder)
+{
+    static const char *const terms[] = {"initial",  "source", "decay",
+                                        "boundary", "final",  "residual"};
+    struct tf_pool pool = {0};
+    json_t *tracers = json_object_get(summary, "tracers"), *tracer;
+    const char *name;
+    int width = (int)strlen("tracer");
+    json_object_foreach(tracers, name, tracer) width =
+        (int)strlen(name) > width ? (int)strlen(name) : width;
+    printf("%-*s %11s %11s", width, "tracer", "min", "max");
+    for (int n = 0; n < TF_COUNT(terms); n++)
+        printf(" %11s", terms[n]);
+    json_object_foreach(tracers, name, tracer)
+    {
+        printf("\n%-*s %11.5g %11.5g", width, name, number(tracer, "min"), number(tracer, "max"));
+        for (int n = 0; n < TF_COUNT(terms); n++)
+            printf(" %11.4g", number(json_object_get(tracer, "budget"), terms[n]));
+    }
+    const double steps = number(summary, "steps_taken"),
+                 seconds = number(json_object_get(summary, "seconds"), "stepping");
+    printf("\n%.0f steps to %s in %.3g s", steps,
+           json_string_value(json_object_get(summary, "date")), seconds);
+    if (steps > 0)
+        printf(", %.3g ns per wet cell and step",
+               1e9 * seconds / steps / number(summary, "wet_cells"));
+    folder = tf_printable(&pool, folder);
+    printf("\nResults are in %s\n", folder);
+    if (json_is_false(json_object_get(summary, "finished")))
+        printf("The run is not at its end; continue it with --restart %s/restart.nc\n", folder);
+    tf_pool_release(&pool);
+}
+
+void tf_report_diagnosis(const json_t *summary, const char *folder)
+{
+    static const char *const rows[][4] = {{"overturning", "overturning", "sv", "Sv"},
+                                          {"heat transport", "heat_transport", "tw", "TW"},
+                                          {"salt transport", "salt_transport", "kt_s", "kt/s"}};
+    struct tf_pool pool = {0};
+    printf("%.0f wet cells, %.8g m3; mean of %.0f record(s)\n", number(summary, "wet_cells"),
+           number(summary, "volume"), number(summary, "records"));
+    for (int n = 0; n < 2 * TF_COUNT(rows); n++) {
+        const char *const *row = rows[n / 2], *end = n % 2 ? "min" : "max";
+        const char *stem = tf_format(&pool, "%s_%s", row[1], end);
+        const json_t *value = json_object_get(summary, tf_format(&pool, "%s_%s", stem, row[2]));
+        const json_t *level = json_object_get(summary, tf_format(&pool, "%s_k", stem));
+        if (value)
+            printf("%-14s %s %14.*f %-4s at j=%.0f%s\n", row[0], end, n < 2 ? 6 : 5,
+                   json_number_value(value), row[3],
+                   number(summary, tf_format(&pool, "%s_j", stem)),
+                   level ? tf_format(&pool, " k=%.0f", json_number_value(level)) : "");
+    }
+    printf("Results are in %s\n", tf_printable(&pool, folder));
+    tf_pool_release(&pool);
+}
+
+void tf_report_machine(const struct tf_runtime *runtime)
+{
+    struct tf_pool pool = {0};
+    const struct tf_build build = tf_runtime_build(&pool);
+    printf("%s, with StarPU %s and NetCDF %s\n", PACKAGE_STRING, build.starpu,
+           tf_netcdf_version(&pool));
+    printf("build      at most %d CPU, %d CUDA and %d OpenCL workers a rank; MPI; %s\n",
+           build.max_cpus, build.max_cuda, build.max_opencl, build.traces ? "traces" : "no traces");
+    printf("limits     %d columns a side, %d levels, %d tracers, %d tiles\n", TF_MAX_SIDE,
+           TF_MAX_LEVELS, TF_MAX_TRACERS, TF_MAX_TILES);
+    printf("machine    %d cores with %ld KiB of cache each, %.1f GB\n", runtime->machine.cores,
+           runtime->machine.cache >> 10, runtime->machine.memory * 1e-9);
+    printf("simd       %s\n", build.simd);
+    printf("devices    %d CUDA, %d OpenCL\n", tf_cuda_devices(), tf_opencl_devices());
+    printf("workers    %s\n", workers_text(runtime, &pool));
+    for (int worker = runtime->cpus + runtime->cuda + runtime->opencl - 1; worker >= 0; worker--)
+        if (strncmp(tf_runtime_worker(&pool, worker), "CPU", 3) != 0)
+            printf("           %s\n", tf_runtime_worker(&pool, worker));
+    printf("scheduler  %s\npolicies   %s\n", runtime->scheduler, build.policies);
+    tf_pool_release(&pool);
+}
+
+/* An example's first line is a comment that describes it. */
+void tf_report_examples(void)
+{
+    for (const struct tf_example *example = tf_examples; example->name; example++)
+        printf("%-14s %.*s\n", example->name, (int)strcspn(example->text + 2, "\n"),
+               example->text + 2);
+}

@@ -1,0 +1,55 @@
+#include "diagnostics/zonal.h"
+
+#include <math.h>
+
+void tf_zonal_new(struct tf_zonal *zonal, struct tf_pool *pool, const struct tf_geometry *geometry,
+                  int tracers)
+{
+    const struct tf_tiling *tiling = geometry->map.tiling;
+    *zonal = (struct tf_zonal){geometry, tracers};
+    tf_sums_new(&zonal->sums, pool, geometry->map.runtime, tiling, tiling->grid->nz,
+                tiling->grid->basins * (1 + tracers) * ZONAL_TERMS);
+}
+
+void tf_zonal_submit(const struct tf_zonal *zonal, const struct tf_flow_state *flow,
+                     const struct tf_field *q, enum tf_advection advection, double dt)
+{
+    const struct tf_field *regions = &zonal->geometry->regions;
+    const struct zonal_args args = {{dt, flow->weight, advection, zonal->tracers},
+                                    regions->components};
+    TF_EACH_TILE (tile, q->tiling)
+        tf_submit_zonal(q->runtime, tf_tile_work(q->tiling, tile), args,
+                        (union zonal_blocks){TF_FLOW_BLOCKS.regions = regions->blocks[tile],
+                                             .q = q->blocks[tile],
+                                             .sums = zonal->sums.partials[tile]});
+    tf_sums_submit(&zonal->sums);
+}
+
+double tf_zonal_sum(const struct tf_zonal *zonal, int basin, int tracer, int term, int j, int k)
+{
+    return tf_sums_value(&zonal->sums,
+                         (basin * (1 + zonal->tracers) + 1 + tracer) * ZONAL_TERMS + term, j, k);
+}
+
+void tf_zonal_overturning(const struct tf_zonal *zonal, int basin, double *map)
+{
+    const struct tf_grid *grid = zonal->sums.tiling->grid;
+    for (int j = 0; j < grid->ny; j++) {
+        double below = 0;
+        for (int k = grid->nz - 1; k >= 0; k--) {
+            below -= tf_zonal_sum(zonal, basin, TF_WATER, ZONAL_ADVECTIVE, j, k);
+            map[(long)k * grid->ny + j] = 1e-6 * below;
+        }
+    }
+}
+
+void tf_zonal_mean(const struct tf_zonal *zonal, int basin, int tracer, double *map)
+{
+    const struct tf_grid *grid = zonal->sums.tiling->grid;
+    for (int k = 0; k < grid->nz; k++)
+        for (int j = 0; j < grid->ny; j++) {
+            const double volume = tf_zonal_sum(zonal, basin, TF_WATER, ZONAL_CONTENT, j, k);
+            *map++ =
+                volume > 0 ? tf_zonal_sum(zonal, basin, tracer, ZONAL_CONTENT, j, k) / volume : NAN;
+        }
+}

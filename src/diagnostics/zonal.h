@@ -1,0 +1,31 @@
+/* Zonal integrals by basin: sums along the grid's rows, which need not follow parallels. */
+#ifndef TF_DIAGNOSTICS_ZONAL_H
+#define TF_DIAGNOSTICS_ZONAL_H
+
+#include "flow/flow.h"
+#include "runtime/sums.h"
+
+#define TF_WATER (-1) /* in place of a tracer's number */
+
+struct tf_zonal {
+    const struct tf_geometry *geometry;
+    int tracers;
+    struct tf_sums sums; /* reduce these before asking for values */
+};
+
+void tf_zonal_new(struct tf_zonal *zonal, struct tf_pool *pool, const struct tf_geometry *geometry,
+                  int tracers);
+
+/* The fluxes are those that the advection scheme would make in a step of dt. */
+void tf_zonal_submit(const struct tf_zonal *zonal, const struct tf_flow_state *flow,
+                     const struct tf_field *q, enum tf_advection advection, double dt);
+
+/* A ZONAL_ term over row j and level k, either of which may be TF_ALL. */
+double tf_zonal_sum(const struct tf_zonal *zonal, int basin, int tracer, int term, int j, int k);
+
+/* Maps of levels by rows. The streamfunction [Sv] at the top of each level is minus the northward
+ * transport below it; a mean is NaN where there is no water. */
+void tf_zonal_overturning(const struct tf_zonal *zonal, int basin, double *map);
+void tf_zonal_mean(const struct tf_zonal *zonal, int basin, int tracer, double *map);
+
+#endif

@@ -1,0 +1,82 @@
+#include "flow/geometry.h"
+
+enum quantity { LEVELS, AREA, ASPECT };
+
+struct metric {
+    const struct tf_grid *grid;
+    enum quantity quantity;
+    enum tf_point point;
+    const bool *basin;
+};
+
+static int read_metric(const void *self, int k, struct tf_box window, double *map,
+                       struct tf_error *err)
+{
+    (void)k;
+    (void)err;
+    const struct metric *m = self;
+    const double *e1 = m->grid->e1[m->point], *e2 = m->grid->e2[m->point];
+    TF_EACH_COLUMN (column, window, m->grid->nx) {
+        if (m->quantity == LEVELS)
+            map[column] = !m->basin || m->basin[column] ? m->grid->levels[m->point][column] : 0;
+        else if (m->quantity == AREA)
+            map[column] = e1[column] * e2[column];
+        else
+            map[column] = m->point == TF_U ? e2[column] / e1[column] : e1[column] / e2[column];
+    }
+    return TF_OK;
+}
+
+static struct tf_layers metric(struct tf_pool *pool, struct metric m)
+{
+    struct metric *self = TF_NEW(pool, struct metric, 1);
+    *self = m;
+    return (struct tf_layers){TF_MAP, m.point, .dry = m.quantity != LEVELS, .read = read_metric,
+                              self};
+}
+
+static int load_maps(struct tf_geometry *geometry, struct tf_pool *pool, const struct tf_grid *grid,
+                     struct tf_error *err)
+{
+    struct tf_layers map[MAP_COMPONENTS];
+    map[MAP_LEVELS] = metric(pool, (struct metric){grid, LEVELS, TF_T});
+    map[MAP_AREA] = metric(pool, (struct metric){grid, AREA, TF_T});
+    for (int axis = TF_X; axis <= TF_Y; axis++) {
+        map[MAP_FACE_LEVELS + axis] = metric(pool, (struct metric){grid, LEVELS, TF_U + axis});
+        map[MAP_FACE_AREA + axis] = metric(pool, (struct metric){grid, AREA, TF_U + axis});
+        map[MAP_FACE_ASPECT + axis] = metric(pool, (struct metric){grid, ASPECT, TF_U + axis});
+    }
+    TF_TRY(tf_field_load(&geometry->map, map, MAP_COMPONENTS, err));
+
+    struct tf_layers *regions = TF_NEW(pool, struct tf_layers, grid->basins);
+    for (int n = 0; n < grid->basins; n++) {
+        regions[n] = metric(pool, (struct metric){grid, LEVELS, TF_T, grid->basin[n].holds});
+        regions[n].mirror = TF_NOTHING;
+    }
+    return tf_field_load(&geometry->regions, regions, grid->basins, err);
+}
+
+int tf_geometry_new(struct tf_geometry *geometry, struct tf_pool *pool, struct tf_runtime *runtime,
+                    const struct tf_tiling *tiling, struct tf_error *err)
+{
+    const struct tf_grid *grid = tiling->grid;
+    TF_TRY(tf_field_new(&geometry->map, pool, runtime, tiling, "metrics", TF_MAP, MAP_COMPONENTS,
+                        err));
+    TF_TRY(tf_field_new(&geometry->regions, pool, runtime, tiling, "basins", TF_MAP, grid->basins,
+                        err));
+    TF_TRY(load_maps(geometry, pool, grid, err));
+
+    static const char *const names[] = {"e3t", "e3u", "e3v", "e3w"};
+    struct tf_field *const fields[] = {&geometry->e3t, &geometry->e3u, &geometry->e3v,
+                                       &geometry->e3w};
+    struct tf_layers layers[] = {grid->e3t, grid->e3u, grid->e3v, grid->e3w};
+    for (int n = 0; n < TF_COUNT(fields); n++) {
+        if (tiling->own_count)
+            TF_TRY(tf_layers_simplify(&layers[n], pool, grid, tiling->window, err));
+        TF_TRY(tf_field_new(fields[n], pool, runtime, tiling, names[n], layers[n].rank, 1, err));
+        TF_TRY(tf_field_load(fields[n], &layers[n], 1, err));
+    }
+    geometry->side_thickness[TF_X] = layers[1];
+    geometry->side_thickness[TF_Y] = layers[2];
+    return TF_OK;
+}

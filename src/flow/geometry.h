@@ -1,0 +1,18 @@
+/* The grid as kernels see it. */
+#ifndef TF_FLOW_GEOMETRY_H
+#define TF_FLOW_GEOMETRY_H
+
+#include "runtime/field.h"
+
+struct tf_geometry {
+    struct tf_field map; /* see codelets/faces.h */
+    struct tf_field
+        regions; /* for each basin, the levels of a column that count towards its sums */
+    struct tf_field e3t, e3u, e3v, e3w;
+    struct tf_layers side_thickness[2]; /* what e3u and e3v were loaded from */
+};
+
+int tf_geometry_new(struct tf_geometry *geometry, struct tf_pool *pool, struct tf_runtime *runtime,
+                    const struct tf_tiling *tiling, struct tf_error *err);
+
+#endif

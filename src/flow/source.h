@@ -1,0 +1,33 @@
+/* Where a flow comes from: records of transports, and perhaps of diffusivities. */
+#ifndef TF_FLOW_SOURCE_H
+#define TF_FLOW_SOURCE_H
+
+#include "grid/grid.h"
+#include "io/calendar.h"
+
+struct tf_flow_record {
+    struct tf_layers transports[2]; /* through east and north faces */
+    bool velocities[2]; /* whether those are per area, and still lack their faces' sizes */
+    struct tf_layers thickness[2]; /* of those faces; without `read`, the grid's */
+    struct tf_layers lateral[2], vertical;
+};
+
+struct tf_flow_source {
+    int records;
+    bool dated; /* whether it has a calendar and the times below */
+    enum tf_calendar calendar;
+    const double *times;
+    double begin, end; /* of what the records stand for */
+    bool bounded;      /* whether those come from time bounds */
+
+    bool has_lateral, has_vertical;
+    enum tf_rank lateral_rank, vertical_rank;
+    const char *description;
+
+    /* The record can be read until the pool is released. */
+    int (*open)(const void *self, int record, struct tf_pool *pool, struct tf_flow_record *out,
+                struct tf_error *err);
+    const void *self;
+};
+
+#endif

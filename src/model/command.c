@@ -1,0 +1,65 @@
+#include "base/numbers.h"
+#include "io/folder.h"
+#include "model/internal.h"
+
+/* Whether the restart file is the folder's own, or a copy of it. */
+static bool continues(const struct tf_options *options, struct tf_pool *pool)
+{
+    struct tf_archived given, own;
+    struct tf_error ignored;
+    return options->restart && tf_archive_open(&given, pool, options->restart, &ignored) == TF_OK &&
+           tf_archive_open(&own, pool, tf_format(pool, "%s/restart.nc", options->out), &ignored) ==
+               TF_OK &&
+           strcmp(given.checksum, own.checksum) == 0;
+}
+
+static int claim_folder(const struct tf_options *options, struct tf_pool *pool, double *continued,
+                        struct tf_error *err)
+{
+    struct tf_archived restart;
+    if (options->restart)
+        TF_TRY(tf_archive_open(&restart, pool, options->restart, err));
+    TF_TRY(tf_folder_claim(options->out, pool, err));
+    *continued = continues(options, pool);
+    const char *result = tf_folder_result(options->out);
+    if (result && !*continued && !options->overwrite)
+        return tf_fail(
+            err, TF_EINPUT,
+            "%s/%s is the result of %s run; give another --out, or --overwrite to replace it",
+            options->out, result, options->restart ? "another" : "an earlier");
+    return TF_OK;
+}
+
+static int frame(tf_command_body *body, struct tf_pool *folder_pool, struct tf_ranks *ranks,
+                 const struct tf_case *c, struct tf_options options, json_t **summary,
+                 struct tf_error *err)
+{
+    double continued = false;
+    TF_TRY(tf_agree(ranks,
+                    ranks->rank == 0 ? claim_folder(&options, folder_pool, &continued, err) : TF_OK,
+                    err));
+    tf_ranks_max(ranks, &continued, 1);
+    options.runtime.trace = options.trace ? options.out : NULL;
+
+    struct tf_pool pool = {0};
+    const int status =
+        tf_agree(ranks, body(ranks, &pool, c, &options, continued != 0, summary, err), err);
+    tf_pool_release(&pool);
+    if (options.trace)
+        TF_TRY(tf_trace_finish(ranks, options.out, status == TF_OK, err));
+    if (status != TF_OK || ranks->rank > 0)
+        return status;
+    json_object_set_new(json_object_get(*summary, "seconds"), "total",
+                        json_real(tf_wall_seconds() - options.began));
+    return tf_summary_write(*summary, options.out, err);
+}
+
+int tf_command(tf_command_body *body, struct tf_ranks *ranks, const struct tf_case *c,
+               const struct tf_options *options, json_t **summary, struct tf_error *err)
+{
+    struct tf_pool pool = {0};
+    *summary = NULL;
+    const int status = frame(body, &pool, ranks, c, *options, summary, err);
+    tf_pool_release(&pool);
+    return tf_agree(ranks, status, err);
+}

@@ -1,0 +1,182 @@
+/* Overturning and transports of stored output, with the tracers averaged to the faces. */
+#include "base/numbers.h"
+#include "io/folder.h"
+#include "model/internal.h"
+
+#include <math.h>
+
+#define DENSITY 1026.0                 /* NEMO's rho0 [kg/m3] */
+#define HEAT_CAPACITY 3991.86795711963 /* TEOS-10's cp0 [J/(kg K)] */
+
+static const struct tf_zonal_quantity known[] = {
+    {"temperature", "degC", 1, "heat_transport", NULL, "TW", DENSITY *HEAT_CAPACITY * 1e-12},
+    {"salinity", "1e-3", 1, "salt_transport", NULL, "1e6 kg s-1", DENSITY * 1e-9},
+};
+
+struct diagnosis {
+    struct tf_domain domain;
+    struct tf_clock clock;
+    struct tf_flow flow;
+    struct tf_field q, e3t;
+    enum tf_role roles[2];
+    struct tf_zonal_quantity quantities[2];
+    int count;
+    struct tf_zonal zonal;
+    struct tf_zonal_file file;
+
+    /* Means over the records. */
+    double *overturning, *transports[2], volume, amounts[2];
+};
+
+static int prepare(struct diagnosis *d, struct tf_pool *pool, struct tf_error *err)
+{
+    struct tf_domain *domain = &d->domain;
+    const struct tf_grid *grid = &domain->grid;
+    for (int n = 0; n < 2; n++)
+        if (tf_stored_has(domain->stored, TF_ROLE_TEMPERATURE + n)) {
+            d->roles[d->count] = TF_ROLE_TEMPERATURE + n;
+            d->transports[d->count] = TF_NEW(pool, double, grid->ny);
+            d->quantities[d->count++] = known[n];
+        }
+    d->overturning = TF_NEW(pool, double, (long)grid->ny * grid->nz);
+    TF_TRY(tf_field_new(&d->q, pool, &domain->runtime, &domain->tiling, "hydrography", TF_VOLUME,
+                        d->count, err));
+    d->e3t = domain->geometry.e3t;
+    if (tf_stored_has(domain->stored, TF_ROLE_E3T))
+        TF_TRY(tf_field_new(&d->e3t, pool, &domain->runtime, &domain->tiling, "stored e3t",
+                            TF_VOLUME, 1, err));
+    tf_zonal_new(&d->zonal, pool, &domain->geometry, d->count);
+    tf_zonal_file_plan(&d->file, pool, &d->zonal, d->quantities, "zonal integrals of stored output",
+                       &d->clock);
+    return TF_OK;
+}
+
+static int load_hydrography(struct diagnosis *d, int record, struct tf_pool *pool,
+                            struct tf_error *err)
+{
+    const struct tf_stored *stored = d->domain.stored;
+    struct tf_layers layers[2];
+    for (int n = 0; n < d->count; n++)
+        TF_TRY(tf_stored_layers(stored, d->roles[n], record, pool, &layers[n], err));
+    TF_TRY(tf_field_load(&d->q, layers, d->count, err));
+    if (!tf_stored_has(stored, TF_ROLE_E3T))
+        return TF_OK;
+    TF_TRY(tf_stored_layers(stored, TF_ROLE_E3T, record, pool, layers, err));
+    return tf_field_load(&d->e3t, layers, 1, err);
+}
+
+static void add_to_means(struct diagnosis *d)
+{
+    const struct tf_grid *grid = &d->domain.grid;
+    const double weight = 1.0 / d->domain.source.records;
+    tf_zonal_overturning(&d->zonal, 0, d->file.map);
+    for (long n = 0; n < (long)grid->ny * grid->nz; n++)
+        d->overturning[n] += weight * d->file.map[n];
+    d->volume += weight * tf_zonal_sum(&d->zonal, 0, TF_WATER, ZONAL_CONTENT, TF_ALL, TF_ALL);
+    for (int n = 0; n < d->count; n++) {
+        d->amounts[n] += weight * tf_zonal_sum(&d->zonal, 0, n, ZONAL_CONTENT, TF_ALL, TF_ALL);
+        for (int j = 0; j < grid->ny; j++)
+            d->transports[n][j] += weight * d->quantities[n].transport_scale *
+                                   tf_zonal_sum(&d->zonal, 0, n, ZONAL_ADVECTIVE, j, TF_ALL);
+    }
+}
+
+static int integrate(struct diagnosis *d, int record, struct tf_error *err)
+{
+    struct tf_ranks *ranks = d->domain.runtime.ranks;
+    struct tf_flow_state flow;
+    struct tf_pool pool = {0};
+    /* No reading ahead: the flow's files may be those of the hydrography. */
+    TF_TRY(tf_flow_between(&d->flow, record, record, -INFINITY, &flow, err));
+    const int status = load_hydrography(d, record, &pool, err);
+    tf_pool_release(&pool);
+    TF_TRY(tf_agree(ranks, status, err));
+    flow.e3t = &d->e3t;
+    tf_zonal_submit(&d->zonal, &flow, &d->q, TF_CENTRED, 0);
+    tf_sums_reduce(&d->zonal.sums);
+    TF_TRY(tf_agree(ranks, tf_runtime_status(&d->domain.runtime, err), err));
+    if (ranks->rank > 0)
+        return TF_OK;
+    add_to_means(d);
+    const struct tf_flow_source *source = &d->domain.source;
+    return tf_zonal_file_write(&d->file, source->dated ? source->times[record] - d->clock.start : 0,
+                               err);
+}
+
+/* Adds NAME_max_UNIT and NAME_min_UNIT, with the row of each and, in a section, the level. */
+static void add_extremes(json_t *summary, struct tf_pool *pool, const struct tf_grid *grid,
+                         const char *name, const char *unit, const double *values, int levels)
+{
+    for (int sign = 1; sign >= -1; sign -= 2) {
+        long best = 0;
+        for (long n = 0; n < (long)grid->ny * levels; n++)
+            best = sign * values[n] > sign * values[best] ? n : best;
+        const char *stem = tf_format(pool, "%s_%s", name, sign > 0 ? "max" : "min");
+        json_object_set_new(summary, tf_format(pool, "%s_%s", stem, unit), json_real(values[best]));
+        json_object_set_new(summary, tf_format(pool, "%s_j", stem),
+                            json_integer(best % grid->ny - grid->stored.j));
+        if (levels > 1)
+            json_object_set_new(summary, tf_format(pool, "%s_k", stem),
+                                json_integer(best / grid->ny));
+    }
+}
+
+static json_t *summarise(const struct diagnosis *d, struct tf_pool *pool)
+{
+    const struct tf_grid *grid = &d->domain.grid;
+    json_t *summary =
+        json_pack("{si si s{}}", "steps", 0, "records", d->domain.source.records, "seconds");
+    add_extremes(summary, pool, grid, "overturning", "sv", d->overturning, grid->nz);
+    for (int n = 0; n < d->count; n++) {
+        const struct tf_zonal_quantity *q = &d->quantities[n];
+        add_extremes(summary, pool, grid, q->advective,
+                     d->roles[n] == TF_ROLE_TEMPERATURE ? "tw" : "kt_s", d->transports[n], 1);
+        json_object_set_new(summary, tf_format(pool, "%s_mean", q->name),
+                            json_real(d->amounts[n] / d->volume));
+    }
+    json_object_update_new(summary, tf_domain_summary(&d->domain, d->volume));
+    return summary;
+}
+
+static int read_input(struct diagnosis *d, struct tf_pool *pool, const struct tf_case *c,
+                      struct tf_error *err)
+{
+    double period;
+    TF_TRY(tf_domain_read(&d->domain, pool, c, true, err));
+    return tf_clock_start(&d->clock, c, &d->domain.source, &period, err);
+}
+
+/* Bad input may lie in any record, so the file stays a draft until the last. */
+static int diagnose(struct tf_ranks *ranks, struct tf_pool *pool, const struct tf_case *c,
+                    const struct tf_options *options, bool continued, json_t **summary,
+                    struct tf_error *err)
+{
+    (void)continued;
+    struct diagnosis *d = TF_NEW(pool, struct diagnosis, 1);
+    TF_TRY(tf_agree(ranks, read_input(d, pool, c, err), err));
+    TF_TRY(tf_domain_start(&d->domain, pool, ranks, &options->runtime, err));
+    TF_TRY(tf_agree(ranks, prepare(d, pool, err), err));
+    TF_TRY(tf_flow_new(&d->flow, pool, &d->domain.geometry, &d->domain.source,
+                       (struct tf_flow_options){0}, err));
+
+    const char *path = tf_format(pool, "%s/zonal.nc", options->out);
+    const char *draft = ranks->rank == 0 ? tf_file_draft(pool, path) : NULL;
+    TF_TRY(tf_agree(
+        ranks,
+        draft ? tf_series_open(&d->file.series, pool, draft, d->file.schema, -INFINITY, err)
+              : TF_OK,
+        err));
+    const double began = tf_wall_seconds();
+    for (int record = 0; record < d->domain.source.records; record++)
+        TF_TRY(tf_agree(ranks, integrate(d, record, err), err));
+    *summary = summarise(d, pool);
+    json_object_set_new(*summary, "seconds",
+                        json_pack("{sf sf}", "setup", began - options->began, "stepping", 0.0));
+    return draft ? tf_file_commit(draft, path, err) : TF_OK;
+}
+
+int tf_diagnose(struct tf_ranks *ranks, const struct tf_case *c, const struct tf_options *options,
+                json_t **summary, struct tf_error *err)
+{
+    return tf_command(diagnose, ranks, c, options, summary, err);
+}

@@ -1,0 +1,93 @@
+#include "model/domain.h"
+
+#include "flow/idealised.h"
+#include "grid/idealised.h"
+#include "io/mesh.h"
+
+static int make_grid(struct tf_grid *grid, struct tf_pool *pool, const struct tf_case *c,
+                     struct tf_error *err)
+{
+    const struct tf_case_grid *g = &c->grid;
+    if (g->mesh.count)
+        return tf_case_fail(c, err, "grid.mesh", "there is an idealised grid as well; keep one");
+    if (g->periodic != TF_UNSET ||
+        (g->fold != TF_UNSET && (g->idealised != TF_GLOBE || g->fold == TF_FOLD_NONE)))
+        return tf_case_fail(c, err, g->periodic != TF_UNSET ? "grid.periodic" : "grid.fold",
+                            "this idealised grid has its own; leave the key out");
+    if (tf_grid_idealised(grid, pool, g->idealised, g->size,
+                          g->fold == TF_UNSET ? TF_FOLD_T : g->fold, err) != TF_OK)
+        return tf_case_blame(c, err, "grid.size");
+    return TF_OK;
+}
+
+static int read_grid(struct tf_grid *grid, struct tf_pool *pool, const struct tf_case *c,
+                     struct tf_error *err)
+{
+    const struct tf_case_grid *g = &c->grid;
+    if (g->size[0] || g->size[1] || g->size[2])
+        return tf_case_fail(c, err, "grid.size",
+                            "only an idealised grid can be resized; leave the key out");
+    if (!g->mesh.count && !c->flow.files.count)
+        return tf_case_fail(c, err, "grid", "there is none; set grid.mesh or grid.idealised");
+    struct tf_catalog files;
+    TF_TRY(tf_catalog_read(&files, pool, g->mesh.count ? g->mesh : c->flow.files, err));
+    if (!g->mesh.count && !tf_catalog_find(&files, "e1t"))
+        return tf_case_fail(
+            c, err, "grid.mesh",
+            "missing, and the flow files hold no mesh; name NEMO's mesh_mask or domain_cfg");
+    const bool given = g->periodic != TF_UNSET;
+    const struct tf_topology topology = {
+        given ? g->periodic & 1 : TF_UNDECLARED, given ? g->periodic >> 1 : TF_UNDECLARED,
+        g->fold == TF_UNSET ? TF_UNDECLARED : g->fold, TF_UNDECLARED};
+    return tf_mesh_read(grid, pool, &files, topology, err);
+}
+
+int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct tf_case *c,
+                   bool hydrography, struct tf_error *err)
+{
+    domain->c = c;
+    if ((c->flow.files.count > 0) == (c->flow.idealised != TF_UNSET))
+        return tf_case_fail(c, err, "flow", "give either flow.files or flow.idealised");
+    TF_TRY(c->grid.idealised != TF_UNSET ? make_grid(&domain->grid, pool, c, err)
+                                         : read_grid(&domain->grid, pool, c, err));
+    if (c->grid.basins.count) {
+        struct tf_catalog basins;
+        TF_TRY(tf_catalog_read(&basins, pool, c->grid.basins, err));
+        TF_TRY(tf_mesh_read_basins(&domain->grid, pool, &basins, err));
+    }
+    if (c->flow.files.count)
+        return tf_stored_open(&domain->stored, &domain->source, pool, &domain->grid, c, hydrography,
+                              err);
+    tf_flow_idealised(&domain->source, pool, &domain->grid, c->flow.idealised);
+    return TF_OK;
+}
+
+int tf_domain_start(struct tf_domain *domain, struct tf_pool *pool, struct tf_ranks *ranks,
+                    const struct tf_runtime_options *options, struct tf_error *err)
+{
+    TF_TRY(tf_runtime_start(&domain->runtime, pool, ranks, options, err));
+    TF_TRY(tf_runtime_tile(&domain->runtime, pool, &domain->grid, &domain->tiling, err));
+    return tf_agree(
+        ranks, tf_geometry_new(&domain->geometry, pool, &domain->runtime, &domain->tiling, err),
+        err);
+}
+
+json_t *tf_domain_summary(const struct tf_domain *domain, double volume)
+{
+    const struct tf_grid *grid = &domain->grid;
+    const struct tf_runtime *runtime = &domain->runtime;
+    double totals[] = {(double)runtime->tasks, runtime->cpus, runtime->cuda, runtime->opencl};
+    tf_ranks_sum(runtime->ranks, totals, TF_COUNT(totals));
+    struct tf_pool pool = {0};
+    json_t *summary = json_pack("{sI sI sf si sI si ss ss s{si si si} s{ss ss ss} sO}", "cells",
+                                (json_int_t)tf_grid_columns(grid) * grid->nz, "wet_cells",
+                                (json_int_t)tf_grid_wet_cells(grid), "volume", volume, "tiles",
+                                domain->tiling.count, "tasks", (json_int_t)totals[0], "ranks",
+                                runtime->ranks->count, "scheduler", runtime->scheduler, "simd",
+                                runtime->simd, "workers", "cpu", (int)totals[1], "cuda",
+                                (int)totals[2], "opencl", (int)totals[3], "versions", "tileflow",
+                                PACKAGE_VERSION, "starpu", tf_runtime_build(&pool).starpu, "netcdf",
+                                tf_netcdf_version(&pool), "case", domain->c->resolved);
+    tf_pool_release(&pool);
+    return summary;
+}

@@ -1,0 +1,53 @@
+#include "model/files.h"
+
+#include "io/folder.h"
+
+#include <errno.h>
+#include <string.h>
+
+struct tf_schema *tf_file_schema(struct tf_pool *pool, const char *title,
+                                 const struct tf_grid *grid, const struct tf_clock *clock,
+                                 bool bounds)
+{
+    struct tf_schema *schema = TF_NEW(pool, struct tf_schema, 1);
+    *schema = (struct tf_schema){
+        pool, {"Conventions", "CF-1.8", "title", title, "source", PACKAGE_STRING}};
+    tf_schema_dimension(schema, "time", TF_RECORDS);
+    tf_schema_dimension(schema, "z", grid->nz);
+    tf_schema_dimension(schema, "bounds", 2);
+    const char *units =
+        tf_format(pool, "seconds since %s", tf_date_text(pool, clock->calendar, clock->start));
+    tf_schema_variable(schema,
+                       (struct tf_schema_variable){
+                           "time", "time",
+                           .attributes = {"standard_name", "time", "axis", "T", "units", units,
+                                          "calendar", tf_calendar_name(clock->calendar), "bounds",
+                                          bounds ? "time_bounds" : NULL}});
+    if (bounds)
+        tf_schema_variable(schema, (struct tf_schema_variable){"time_bounds", "time bounds"});
+
+    double *edges = TF_NEW(pool, double, 2 * grid->nz);
+    for (int n = 0; n < 2 * grid->nz; n++)
+        edges[n] = grid->depth_edges[(n + 1) / 2];
+    tf_schema_variable(
+        schema,
+        (struct tf_schema_variable){
+            "z", "z", .values = grid->depth,
+            .attributes = {"standard_name", "depth", "long_name", "nominal depth of the level",
+                           "axis", "Z", "units", "m", "positive", "down", "bounds", "z_bounds"}});
+    tf_schema_variable(schema,
+                       (struct tf_schema_variable){"z_bounds", "z bounds", .values = edges});
+    return schema;
+}
+
+int tf_summary_write(const json_t *summary, const char *folder, struct tf_error *err)
+{
+    struct tf_pool pool = {0};
+    const char *path = tf_format(&pool, "%s/summary.json", folder),
+               *draft = tf_file_draft(&pool, path);
+    const int status = json_dump_file(summary, draft, JSON_INDENT(2)) == 0
+                           ? tf_file_commit(draft, path, err)
+                           : tf_fail(err, TF_ERUN, "cannot write %s: %s", path, strerror(errno));
+    tf_pool_release(&pool);
+    return status;
+}

@@ -1,0 +1,65 @@
+/* What tracers.nc and zonal.nc hold, and how a record goes into each. Rank 0 writes them. */
+#ifndef TF_MODEL_FILES_H
+#define TF_MODEL_FILES_H
+
+#include "diagnostics/zonal.h"
+#include "io/series.h"
+#include "model/clock.h"
+#include "transport/tracer.h"
+
+/* A schema with the title, and the axes of time and depth. Time counts seconds from the clock's
+ * start. */
+struct tf_schema *tf_file_schema(struct tf_pool *pool, const char *title,
+                                 const struct tf_grid *grid, const struct tf_clock *clock,
+                                 bool bounds);
+
+/* How a tracer appears in zonal.nc. */
+struct tf_zonal_quantity {
+    const char *name, *units;
+    double scale;
+    const char *advective, *diffusive; /* the names of its transports; the second may be NULL */
+    const char *transport_units;
+    double transport_scale;
+};
+
+struct tf_zonal_file {
+    const struct tf_zonal *zonal;
+    const struct tf_zonal_quantity *quantities;
+    struct tf_schema *schema;
+    struct tf_series *series;
+    double *map;
+};
+
+void tf_zonal_file_plan(struct tf_zonal_file *file, struct tf_pool *pool,
+                        const struct tf_zonal *zonal, const struct tf_zonal_quantity *quantities,
+                        const char *title, const struct tf_clock *clock);
+
+/* Writes a record from the reduced sums. */
+int tf_zonal_file_write(const struct tf_zonal_file *file, double time, struct tf_error *err);
+
+struct tf_tracer_file {
+    const struct tf_grid *grid;
+    const struct tf_tracer *tracers;
+    const char **mean_names;
+    struct tf_schema *schema;
+    struct tf_series *series;
+    long *sources; /* for each column of the file, the grid's */
+    double *map;
+};
+
+void tf_tracer_file_plan(struct tf_tracer_file *file, struct tf_pool *pool, const struct tf_case *c,
+                         const struct tf_grid *grid, const struct tf_tracer *tracers,
+                         const struct tf_clock *clock);
+
+/* Collective, all three. The means are a field of time integrals up to `time`. */
+int tf_tracer_file_put_volumes(const struct tf_tracer_file *file, const struct tf_field *e3t,
+                               struct tf_error *err);
+int tf_tracer_file_put(const struct tf_tracer_file *file, const struct tf_field *q,
+                       struct tf_error *err);
+int tf_tracer_file_put_means(const struct tf_tracer_file *file, const struct tf_field *integrals,
+                             const double *since, double time, struct tf_error *err);
+
+/* Writes a JSON file whole, or not at all. */
+int tf_summary_write(const json_t *summary, const char *folder, struct tf_error *err);
+
+#endif

@@ -1,0 +1,55 @@
+/* The parts of a run, for the model's own files. Those that take a model are collective. */
+#ifndef TF_MODEL_INTERNAL_H
+#define TF_MODEL_INTERNAL_H
+
+#include "model/model.h"
+
+/* command.c: the frame of a command that leaves results. It claims the folder, runs `body`,
+ * releases the pool that it gave it, and then writes the trace and the summary. `continued` tells
+ * the body that the folder's results are those that the restart file belongs to. */
+typedef int tf_command_body(struct tf_ranks *ranks, struct tf_pool *pool, const struct tf_case *c,
+                            const struct tf_options *options, bool continued, json_t **summary,
+                            struct tf_error *err);
+int tf_command(tf_command_body *body, struct tf_ranks *ranks, const struct tf_case *c,
+               const struct tf_options *options, json_t **summary, struct tf_error *err);
+
+/* setup.c */
+int tf_model_open(struct tf_model *model, struct tf_pool *pool, struct tf_ranks *ranks,
+                  const struct tf_case *c, const struct tf_options *options, struct tf_error *err);
+
+/* Submits the zonal integrals of the state now. */
+int tf_model_submit_zonal(struct tf_model *model, struct tf_error *err);
+
+/* output.c */
+int tf_output_plan(struct tf_model *model, struct tf_pool *pool, struct tf_error *err);
+int tf_output_open(struct tf_model *model, struct tf_pool *pool, bool continued,
+                   struct tf_error *err);
+void tf_output_accumulate(const struct tf_model *model, double began, double dt);
+
+/* Starts writing the state now. Unless it is the `last` record, the writer gets a copy. */
+int tf_output_record(struct tf_model *model, bool last, struct tf_error *err);
+int tf_output_wait(struct tf_model *model, struct tf_error *err);
+
+/* restart.c */
+struct tf_restart {
+    struct tf_archived archived;
+    json_t *state;
+};
+
+/* Checks the file against the grid and the case, and sets the clock from it. Not collective. */
+int tf_restart_open(struct tf_restart *restart, struct tf_model *model, struct tf_pool *pool,
+                    bool verify, struct tf_error *err);
+
+/* Loads the fields, taking `initial` for the tracers that are `added`. Not collective. */
+int tf_restart_load(const struct tf_restart *restart, struct tf_model *model,
+                    struct tf_layers *initial, bool *added, struct tf_error *err);
+
+/* Tells apart grids that share their coasts. */
+int tf_restart_check_volume(const struct tf_restart *restart, double volume, struct tf_error *err);
+
+int tf_restart_write(struct tf_model *model, struct tf_error *err);
+
+/* summary.c */
+int tf_model_summarise(struct tf_model *model, json_t **summary, struct tf_error *err);
+
+#endif

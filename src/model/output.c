@@ -1,0 +1,173 @@
+/* Records. Tasks copy the state aside; a thread gathers, compresses and writes it from there. */
+#include "io/folder.h"
+#include "model/internal.h"
+
+#include <math.h>
+
+static const struct tf_zonal_quantity *zonal_quantities(struct tf_pool *pool,
+                                                        const struct tf_transport *transport)
+{
+    struct tf_zonal_quantity *quantities = TF_NEW(pool, struct tf_zonal_quantity, transport->count);
+    for (int n = 0; n < transport->count; n++) {
+        const struct tf_tracer *t = &transport->tracers[n];
+        quantities[n] =
+            (struct tf_zonal_quantity){t->name,
+                                       t->units,
+                                       t->scale,
+                                       tf_format(pool, "%s_advective_transport", t->name),
+                                       tf_format(pool, "%s_diffusive_transport", t->name),
+                                       tf_format(pool, "(%s) m3 s-1", t->units),
+                                       t->scale};
+    }
+    return quantities;
+}
+
+static int new_like_tracers(struct tf_field *field, struct tf_pool *pool, const struct tf_field *q,
+                            const char *name, struct tf_error *err)
+{
+    return tf_field_new(field, pool, q->runtime, q->tiling, name, TF_VOLUME, q->components, err);
+}
+
+int tf_output_plan(struct tf_model *m, struct tf_pool *pool, struct tf_error *err)
+{
+    struct tf_output *output = &m->output;
+    const struct tf_case *c = m->domain.c;
+    const struct tf_field *q = &m->transport.q;
+    tf_tracer_file_plan(&output->tracer_file, pool, c, &m->domain.grid, m->transport.tracers,
+                        &m->clock);
+    tf_zonal_file_plan(&output->zonal_file, pool, &m->zonal, zonal_quantities(pool, &m->transport),
+                       c->name, &m->clock);
+    const char *clash = tf_schema_clash(output->tracer_file.schema);
+    if (clash)
+        return tf_case_fail(c, err, tf_format(pool, "tracers.%s", clash),
+                            "the output needs this name for something else; rename the tracer");
+
+    output->record.since = TF_NEW(pool, double, q->components);
+    if (!m->options->restart)
+        output->kept_until = -INFINITY;
+    if (c->output.means)
+        TF_TRY(new_like_tracers(&output->integrals, pool, q, "time integrals", err));
+    if (tf_clock_next(&m->clock, c->output.every) >= m->clock.end)
+        return TF_OK;
+    if (c->output.means)
+        TF_TRY(
+            new_like_tracers(&output->integrals_copy, pool, q, "time integrals for output", err));
+    return new_like_tracers(&output->copy, pool, q, "tracers for output", err);
+}
+
+static int open_files(struct tf_model *m, struct tf_pool *pool, bool continued,
+                      struct tf_error *err)
+{
+    struct tf_output *output = &m->output;
+    const char *folder = m->options->out;
+    tf_folder_clear(folder, continued);
+    TF_TRY(tf_series_open(&output->tracer_file.series, pool,
+                          tf_format(pool, "%s/tracers.nc", folder), output->tracer_file.schema,
+                          output->kept_until, err));
+    return tf_series_open(&output->zonal_file.series, pool, tf_format(pool, "%s/zonal.nc", folder),
+                          output->zonal_file.schema, output->kept_until, err);
+}
+
+int tf_output_open(struct tf_model *m, struct tf_pool *pool, bool continued, struct tf_error *err)
+{
+    struct tf_output *output = &m->output;
+    struct tf_ranks *ranks = m->domain.runtime.ranks;
+    TF_TRY(tf_agree(ranks, ranks->rank == 0 ? open_files(m, pool, continued, err) : TF_OK, err));
+    output->written_until =
+        ranks->rank == 0 ? tf_series_end(output->tracer_file.series) : -INFINITY;
+    tf_ranks_max(ranks, &output->written_until, 1);
+    tf_pool_defer(pool, tf_job_abandon, &output->writer);
+    if (isfinite(output->written_until))
+        return TF_OK;
+    return tf_agree(
+        ranks, tf_tracer_file_put_volumes(&output->tracer_file, &m->domain.geometry.e3t, err), err);
+}
+
+static void submit_accumulate(const struct tf_model *m, const struct tf_field *sum,
+                              const struct tf_field *before, const struct tf_field *after,
+                              double weight, bool fresh)
+{
+    TF_EACH_TILE (tile, sum->tiling)
+        tf_submit_accumulate(sum->runtime, tf_tile_work(sum->tiling, tile),
+                             (struct accumulate_args){weight, sum->components, fresh},
+                             (union accumulate_blocks){.map = m->domain.geometry.map.blocks[tile],
+                                                       .before = before->blocks[tile],
+                                                       .after = after->blocks[tile],
+                                                       .sum = sum->blocks[tile]});
+}
+
+void tf_output_accumulate(const struct tf_model *m, double began, double dt)
+{
+    if (m->domain.c->output.means)
+        submit_accumulate(m, &m->output.integrals, &m->transport.previous, &m->transport.q,
+                          0.5 * dt, began == m->output.window_start);
+}
+
+static const struct tf_field *copied(const struct tf_model *m, const struct tf_field *from,
+                                     const struct tf_field *to)
+{
+    submit_accumulate(m, to, from, from, 0.5, true);
+    return to;
+}
+
+static int check_totals(const struct tf_model *m, struct tf_error *err)
+{
+    for (int n = 0; n < m->transport.count; n++)
+        if (!isfinite(tf_zonal_sum(&m->zonal, 0, n, ZONAL_CONTENT, TF_ALL, TF_ALL)))
+            return tf_fail(err, TF_ERUN,
+                           "the total of the tracer '%s' is not finite; check the size of its "
+                           "values and sources",
+                           m->transport.tracers[n].name);
+    return TF_OK;
+}
+
+/* Every rank takes part in all of the gathering, whatever has failed on rank 0. */
+static int write_record(void *model, struct tf_error *err)
+{
+    struct tf_model *m = model;
+    const struct tf_output *output = &m->output;
+    const struct tf_tracer_file *file = &output->tracer_file;
+    const double time = output->record.time;
+    struct tf_error later;
+    tf_sums_reduce(&m->zonal.sums);
+    int status = tf_tracer_file_put(file, output->record.q, err);
+    if (m->domain.c->output.means) {
+        const int means =
+            tf_tracer_file_put_means(file, output->record.integrals, output->record.since, time,
+                                     status == TF_OK ? err : &later);
+        status = status == TF_OK ? means : status;
+    }
+    if (status != TF_OK || m->domain.tiling.rank > 0)
+        return status;
+    TF_TRY(check_totals(m, err));
+    TF_TRY(tf_series_put(file->series, "time_bounds", 0,
+                         (double[]){output->record.window_start, time}, err));
+    TF_TRY(tf_zonal_file_write(&output->zonal_file, time, err));
+    return tf_series_commit(file->series, time, err);
+}
+
+int tf_output_wait(struct tf_model *m, struct tf_error *err)
+{
+    const int status =
+        tf_agree(m->domain.runtime.ranks, tf_job_finish(&m->output.writer, err), err);
+    if (status != TF_OK)
+        tf_watch_verdict(&m->watch, err); /* names the place, if a tracer is the cause */
+    return status;
+}
+
+int tf_output_record(struct tf_model *m, bool last, struct tf_error *err)
+{
+    struct tf_output *output = &m->output;
+    TF_TRY(tf_output_wait(m, err));
+    TF_TRY(tf_model_submit_zonal(m, err));
+    output->record.q = last ? &m->transport.q : copied(m, &m->transport.q, &output->copy);
+    if (m->domain.c->output.means)
+        output->record.integrals =
+            last ? &output->integrals : copied(m, &output->integrals, &output->integrals_copy);
+    output->record.time = output->written_until = m->clock.elapsed;
+    output->record.window_start = output->window_start;
+    for (int n = 0; n < m->transport.count; n++)
+        output->record.since[n] = fmax(m->transport.tracers[n].mean_since, output->window_start);
+    tf_job_start(&output->writer, write_record, m);
+    return TF_OK;
+}

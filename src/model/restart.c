@@ -1,0 +1,269 @@
+/* restart.nc: all that a run needs to go on, on the grid's own indices. doc/files.md has the
+ * format. */
+#include "io/gridded.h"
+#include "model/internal.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FORMAT_VERSION 1
+
+/* A field's variables are named PART_TRACER. */
+struct stored_field {
+    struct tf_field *field;
+    int parts;
+    const char *const *names;
+};
+
+static int stored_fields(struct tf_model *m, struct stored_field fields[3])
+{
+    static const char *const state[] = {"state"}, *const integral[] = {"integral"};
+    static const char *const ledger[LEDGER_COMPONENTS] = {"boundary", "boundaryerror", "decay",
+                                                          "decayerror", "failed"};
+    fields[0] = (struct stored_field){&m->transport.q, 1, state};
+    fields[1] = (struct stored_field){&m->transport.ledger, LEDGER_COMPONENTS, ledger};
+    fields[2] = (struct stored_field){&m->output.integrals, 1, integral};
+    return m->domain.c->output.means ? 3 : 2;
+}
+
+static const char *variable_name(const struct tf_model *m, struct stored_field stored,
+                                 int component, struct tf_pool *pool)
+{
+    return tf_format(pool, "%s_%s", stored.names[component % stored.parts],
+                     m->transport.tracers[component / stored.parts].name);
+}
+
+static const char *fingerprint(const struct tf_grid *grid, struct tf_pool *pool)
+{
+    return tf_format(pool, "%016" PRIx64, tf_grid_fingerprint(grid));
+}
+
+/* Jansson writes doubles with the 17 digits that bring back the same bits. */
+static char *state_text(const struct tf_model *m, struct tf_pool *pool)
+{
+    const struct tf_grid *grid = &m->domain.grid;
+    const struct tf_clock *clock = &m->clock;
+    json_t *tracers = json_object();
+    for (const struct tf_tracer *t = m->transport.tracers;
+         t < m->transport.tracers + m->transport.count; t++)
+        json_object_set_new(tracers, t->name,
+                            json_pack("{ss sb sf s[ff] s[ff] sf}", "units", t->units, "age", t->age,
+                                      "initial", t->initial, "source", t->source.sum,
+                                      t->source.error, "decayed", t->decayed.sum, t->decayed.error,
+                                      "mean_since", t->mean_since));
+    json_t *state = json_pack(
+        "{ss s[iii] sf ss sf sf sf sI sf sf so}", "grid", fingerprint(grid, pool), "size", grid->nx,
+        grid->ny, grid->nz, "volume", m->transport.volume, "calendar",
+        tf_calendar_name(clock->calendar), "start", clock->start, "dt", clock->dt, "elapsed",
+        clock->elapsed, "steps", (json_int_t)clock->steps, "window_start", m->output.window_start,
+        "kept_until", fmax(m->output.kept_until, -1), "tracers", tracers);
+    char *text = json_dumps(state, 0);
+    json_decref(state);
+    tf_pool_defer(pool, free, text);
+    return text;
+}
+
+struct writing {
+    const struct tf_model *model;
+    struct tf_pool *pool;
+    struct tf_archive *archive;
+    struct stored_field stored;
+    double *map;
+};
+
+static int put_map(void *context, int component, int k, const double *map, struct tf_error *err)
+{
+    const struct writing *w = context;
+    const struct tf_grid *grid = &w->model->domain.grid;
+    for (long column = 0; column < tf_grid_columns(grid); column++)
+        w->map[column] = k < grid->levels[TF_T][column] ? map[column] + 0.0 : 0;
+    return tf_archive_put(w->archive, variable_name(w->model, w->stored, component, w->pool), k,
+                          w->map, err);
+}
+
+static int begin_file(struct writing *w, const struct stored_field *fields, int count,
+                      struct tf_error *err)
+{
+    const struct tf_model *m = w->model;
+    const struct tf_grid *grid = &m->domain.grid;
+    TF_TRY(tf_series_sync(m->output.tracer_file.series, err));
+    TF_TRY(tf_series_sync(m->output.zonal_file.series, err));
+    struct tf_schema schema = {w->pool, {"title", "tileflow restart", "source", PACKAGE_STRING}};
+    tf_schema_dimension(&schema, "z", grid->nz);
+    tf_schema_dimension(&schema, "y", grid->ny);
+    tf_schema_dimension(&schema, "x", grid->nx);
+    for (int n = 0; n < count; n++)
+        for (int component = 0; component < fields[n].field->components; component++)
+            tf_schema_variable(&schema, (struct tf_schema_variable){
+                                            variable_name(m, fields[n], component, w->pool),
+                                            fields[n].field->rank == TF_MAP ? "y x" : "z y x"});
+    w->map = TF_NEW(w->pool, double, tf_grid_columns(grid));
+    const char *text = state_text(m, w->pool);
+    if (!text)
+        return tf_fail(err, TF_ERUN, "a budget is no longer finite; check the size of the sources");
+    return tf_archive_create(&w->archive, w->pool,
+                             tf_format(w->pool, "%s/restart.nc", m->options->out), &schema,
+                             FORMAT_VERSION, text, err);
+}
+
+static int write_file(struct tf_model *m, struct tf_pool *pool, struct tf_error *err)
+{
+    struct tf_ranks *ranks = m->domain.runtime.ranks;
+    struct stored_field fields[3];
+    const int count = stored_fields(m, fields);
+    struct writing w = {m, pool};
+    TF_TRY(tf_agree(ranks, ranks->rank == 0 ? begin_file(&w, fields, count, err) : TF_OK, err));
+    for (int n = 0; n < count; n++) {
+        w.stored = fields[n];
+        TF_TRY(tf_agree(ranks, tf_field_export(fields[n].field, put_map, &w, err), err));
+    }
+    return tf_agree(ranks, ranks->rank == 0 ? tf_archive_commit(w.archive, err) : TF_OK, err);
+}
+
+/* The records before it are on disk first, and a state that has failed is never stored. */
+int tf_restart_write(struct tf_model *m, struct tf_error *err)
+{
+    TF_TRY(tf_output_wait(m, err));
+    TF_TRY(tf_watch_verdict(&m->watch, err));
+    struct tf_pool pool = {0};
+    const int status = write_file(m, &pool, err);
+    tf_pool_release(&pool);
+    return status;
+}
+
+static void release_json(void *json)
+{
+    json_decref(json);
+}
+
+static int check_tracers(const struct tf_restart *restart, const struct tf_case *c,
+                         struct tf_error *err)
+{
+    const char *name;
+    const json_t *tracer;
+    json_object_foreach(json_object_get(restart->state, "tracers"), name, tracer)
+    {
+        int n = 0;
+        while (n < c->tracers.count && strcmp(c->tracers.items[n].name, name) != 0)
+            n++;
+        if (n == c->tracers.count)
+            return tf_case_fail(
+                c, err, "tracers",
+                "%s holds the tracer '%s', which would be lost; keep it in the case",
+                restart->archived.dataset->path, name);
+    }
+    return TF_OK;
+}
+
+int tf_restart_open(struct tf_restart *restart, struct tf_model *m, struct tf_pool *pool,
+                    bool verify, struct tf_error *err)
+{
+    const char *path = m->options->restart;
+    const struct tf_grid *grid = &m->domain.grid;
+    const struct tf_case *c = m->domain.c;
+    TF_TRY(tf_archive_open(&restart->archived, pool, path, err));
+    if (restart->archived.version != FORMAT_VERSION)
+        return tf_fail(err, TF_EINPUT,
+                       "%s has format version %d, and this tileflow reads %d; it is damaged, or "
+                       "needs a later release",
+                       path, restart->archived.version, FORMAT_VERSION);
+    if (verify)
+        TF_TRY(tf_archive_verify(&restart->archived, err));
+    restart->state = json_loads(restart->archived.text, 0, NULL);
+    tf_pool_defer(pool, release_json, restart->state);
+
+    struct tf_clock stored = {0};
+    const char *own_grid, *calendar;
+    int size[3];
+    json_int_t steps;
+    if (json_unpack(restart->state, "{ss s[iii] ss sF sF sF sI sF sF}", "grid", &own_grid, "size",
+                    &size[0], &size[1], &size[2], "calendar", &calendar, "start", &stored.start,
+                    "dt", &stored.dt, "elapsed", &stored.elapsed, "steps", &steps, "window_start",
+                    &m->output.window_start, "kept_until", &m->output.kept_until) != 0 ||
+        tf_calendar_named(calendar, &stored.calendar, err) != TF_OK)
+        return tf_fail(err, TF_EINPUT, "%s is damaged: its state cannot be read; use another copy",
+                       path);
+    if (strcmp(own_grid, fingerprint(grid, pool)) != 0)
+        return tf_fail(err, TF_EINPUT,
+                       "%s belongs to another grid: it has %d x %d x %d cells and the case %d x %d "
+                       "x %d, or their coasts differ; use the mesh that it was written with",
+                       path, size[0], size[1], size[2], grid->nx, grid->ny, grid->nz);
+    if (!tf_calendars_agree(stored.calendar, m->clock.calendar) ||
+        (c->time.start && stored.start != m->clock.start))
+        return tf_case_fail(c, err, "time.start",
+                            "the run in %s started at %s in the %s calendar; keep those", path,
+                            tf_date_text(pool, stored.calendar, stored.start), calendar);
+    stored.steps = steps;
+    m->clock = stored;
+    return check_tracers(restart, c, err);
+}
+
+int tf_restart_check_volume(const struct tf_restart *restart, double volume, struct tf_error *err)
+{
+    const double stored = json_number_value(json_object_get(restart->state, "volume"));
+    if (fabs(stored / volume - 1) < 1e-12)
+        return TF_OK;
+    return tf_fail(err, TF_EINPUT,
+                   "%s belongs to another grid: its sea holds %.13g m3, and the case's %.13g m3; "
+                   "use the mesh that it was written with",
+                   restart->archived.dataset->path, stored, volume);
+}
+
+static int load_tracer(const struct tf_restart *restart, const struct tf_model *m,
+                       struct tf_tracer *t, bool *added, struct tf_pool *pool, struct tf_error *err)
+{
+    json_t *stored = json_object_get(json_object_get(restart->state, "tracers"), t->name);
+    const char *units;
+    int age;
+    *added = !stored;
+    if (stored &&
+        (json_unpack(stored, "{ss sb sF s[FF] s[FF] sF}", "units", &units, "age", &age, "initial",
+                     &t->initial, "source", &t->source.sum, &t->source.error, "decayed",
+                     &t->decayed.sum, &t->decayed.error, "mean_since", &t->mean_since) != 0 ||
+         age != t->age ||
+         (strcmp(units, t->units) != 0 && strcmp(units, "1") != 0 && strcmp(t->units, "1") != 0)))
+        return tf_case_fail(m->domain.c, err, tf_format(pool, "tracers.%s", t->name),
+                            "in %s it has other units, or differs in being an age; keep those, or "
+                            "add a tracer of another name",
+                            m->options->restart);
+    if (!tf_dataset_find(restart->archived.dataset, tf_format(pool, "integral_%s", t->name)))
+        t->mean_since = m->clock.elapsed;
+    return TF_OK;
+}
+
+static int load_fields(const struct tf_restart *restart, struct tf_model *m,
+                       struct tf_layers *initial, bool *added, struct tf_pool *pool,
+                       struct tf_error *err)
+{
+    const struct tf_grid *grid = &m->domain.grid;
+    for (int n = 0; n < m->transport.count; n++)
+        TF_TRY(load_tracer(restart, m, &m->transport.tracers[n], &added[n], pool, err));
+    struct stored_field fields[3];
+    const int count = stored_fields(m, fields);
+    for (int n = 0; n < count; n++) {
+        struct tf_field *field = fields[n].field;
+        struct tf_layers *layers = TF_NEW(pool, struct tf_layers, field->components);
+        for (int c = 0; c < field->components; c++) {
+            const struct tf_variable *variable =
+                tf_dataset_find(restart->archived.dataset, variable_name(m, fields[n], c, pool));
+            layers[c] = field == &m->transport.q ? initial[c] : tf_layers_constant(pool, grid, 0);
+            if (variable)
+                TF_TRY(
+                    tf_gridded_layers(&layers[c], pool, grid, (struct tf_gridded){variable}, err));
+        }
+        TF_TRY(tf_field_load(field, layers, field->components, err));
+    }
+    return TF_OK;
+}
+
+int tf_restart_load(const struct tf_restart *restart, struct tf_model *m, struct tf_layers *initial,
+                    bool *added, struct tf_error *err)
+{
+    struct tf_pool pool = {0};
+    const int status = load_fields(restart, m, initial, added, &pool, err);
+    tf_pool_release(&pool);
+    tf_dataset_close(restart->archived.dataset);
+    return status;
+}

@@ -1,0 +1,116 @@
+/* Builds a run from a case. Whatever is wrong with the input comes to light here. */
+#include "model/internal.h"
+#include "model/tracers.h"
+
+#include <math.h>
+
+struct setup {
+    struct tf_restart restart;
+    double period;
+    struct tf_tracer *tracers;
+    struct tf_layers *initial;
+    bool *added; /* which tracers start here, rather than from a restart file */
+};
+
+static int read_input(struct tf_model *m, struct setup *s, struct tf_pool *pool, int rank,
+                      const struct tf_case *c, struct tf_error *err)
+{
+    TF_TRY(tf_domain_read(&m->domain, pool, c, false, err));
+    TF_TRY(tf_clock_start(&m->clock, c, &m->domain.source, &s->period, err));
+    if (m->options->restart)
+        TF_TRY(tf_restart_open(&s->restart, m, pool, rank == 0, err));
+    TF_TRY(tf_clock_end(&m->clock, c, &m->domain.source, err));
+    if (m->clock.elapsed > m->clock.end)
+        return tf_case_fail(c, err, "time.duration",
+                            "%s is %g days into the run, which is past its end; the duration "
+                            "counts from the first start",
+                            m->options->restart, m->clock.elapsed / TF_DAY);
+    return tf_tracers_resolve(&s->tracers, &s->initial, pool, c, &m->domain.grid, &m->clock, err);
+}
+
+static int make_fields(struct tf_model *m, const struct setup *s, struct tf_pool *pool,
+                       struct tf_error *err)
+{
+    const struct tf_case *c = m->domain.c;
+    TF_TRY(tf_transport_new(&m->transport, pool, &m->domain.geometry, s->tracers, c->tracers.count,
+                            c->advection, err));
+    tf_zonal_new(&m->zonal, pool, &m->domain.geometry, c->tracers.count);
+    tf_watch_new(&m->watch, pool, &m->domain.geometry, &m->transport);
+    return tf_output_plan(m, pool, err);
+}
+
+static int load_state(struct tf_model *m, struct setup *s, struct tf_pool *pool,
+                      struct tf_error *err)
+{
+    s->added = TF_NEW(pool, bool, m->transport.count);
+    for (int n = 0; n < m->transport.count; n++)
+        s->added[n] = true;
+    if (m->options->restart)
+        return tf_restart_load(&s->restart, m, s->initial, s->added, err);
+    return tf_field_load(&m->transport.q, s->initial, m->transport.count, err);
+}
+
+int tf_model_submit_zonal(struct tf_model *m, struct tf_error *err)
+{
+    const struct tf_clock *clock = &m->clock;
+    struct tf_flow_state flow;
+    TF_TRY(
+        tf_flow_at(&m->flow, clock->start + clock->elapsed, clock->start + clock->end, &flow, err));
+    tf_zonal_submit(&m->zonal, &flow, &m->transport.q, m->transport.advection, clock->dt);
+    return TF_OK;
+}
+
+/* Only rank 0 learns the amounts, and only it reports budgets. */
+static int open_budgets(struct tf_model *m, const struct setup *s, struct tf_error *err)
+{
+    TF_TRY(tf_model_submit_zonal(m, err));
+    tf_sums_reduce(&m->zonal.sums);
+    m->transport.volume = tf_zonal_sum(&m->zonal, 0, TF_WATER, ZONAL_CONTENT, TF_ALL, TF_ALL);
+    if (m->options->restart && m->domain.tiling.rank == 0)
+        TF_TRY(tf_restart_check_volume(&s->restart, m->transport.volume, err));
+    for (int n = 0; n < m->transport.count; n++) {
+        struct tf_tracer *tracer = &m->transport.tracers[n];
+        if (s->added[n])
+            tracer->initial = tf_zonal_sum(&m->zonal, 0, n, ZONAL_CONTENT, TF_ALL, TF_ALL);
+        if (!isfinite(tracer->initial)) {
+            tf_error_set(err, "its total over the sea is too large for a double; use other units");
+            return tf_case_blame(m->domain.c, err, "tracers.%s.initial", tracer->name);
+        }
+    }
+    return TF_OK;
+}
+
+int tf_model_open(struct tf_model *m, struct tf_pool *pool, struct tf_ranks *ranks,
+                  const struct tf_case *c, const struct tf_options *options, struct tf_error *err)
+{
+    struct setup s = {0};
+    struct tf_domain *domain = &m->domain;
+    m->options = options;
+    TF_TRY(tf_agree(ranks, read_input(m, &s, pool, ranks->rank, c, err), err));
+    TF_TRY(tf_domain_start(domain, pool, ranks, &options->runtime, err));
+    TF_TRY(tf_agree(ranks, make_fields(m, &s, pool, err), err));
+    TF_TRY(tf_flow_new(
+        &m->flow, pool, &domain->geometry, &domain->source,
+        (struct tf_flow_options){c->diffusion.lateral, c->diffusion.vertical, s.period}, err));
+    TF_TRY(tf_agree(ranks, load_state(m, &s, pool, err), err));
+
+    struct tf_clock *clock = &m->clock;
+    TF_TRY(tf_stability_find(&m->stability, &m->flow, c->advection, clock->start + clock->elapsed,
+                             clock->start + clock->end, err));
+    TF_TRY(tf_clock_choose_step(clock, c, &m->flow, &m->stability, err));
+    m->memory = domain->runtime.field_bytes;
+    tf_ranks_sum(ranks, &m->memory, 1);
+    return tf_agree(ranks, open_budgets(m, &s, err), err);
+}
+
+int tf_check(struct tf_ranks *ranks, const struct tf_case *c, const struct tf_options *options,
+             struct tf_error *err)
+{
+    struct tf_pool pool = {0};
+    struct tf_model *model = TF_NEW(&pool, struct tf_model, 1);
+    const int status = tf_agree(ranks, tf_model_open(model, &pool, ranks, c, options, err), err);
+    if (status == TF_OK && options->ready)
+        options->ready(options->observer, model);
+    tf_pool_release(&pool);
+    return status;
+}

@@ -1,0 +1,85 @@
+/* What a run has come to: extremes, checksums and budgets. */
+#include "base/numbers.h"
+#include "model/internal.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+struct statistics {
+    double min, max;
+    uint64_t checksum;
+};
+
+struct survey {
+    const struct tf_grid *grid;
+    struct statistics *tracers;
+};
+
+/* The checksum adds up a hash of each wet cell's place and bits. */
+static int survey_level(void *context, int tracer, int k, const double *map, struct tf_error *err)
+{
+    (void)err;
+    const struct survey *survey = context;
+    struct statistics s = survey->tracers[tracer];
+    const long columns = tf_grid_columns(survey->grid);
+    for (long column = 0; column < columns; column++)
+        if (k < survey->grid->levels[TF_T][column]) {
+            s.min = map[column] < s.min ? map[column] : s.min;
+            s.max = map[column] > s.max ? map[column] : s.max;
+            s.checksum +=
+                tf_hash(0xd1342543de82ef95U * (uint64_t)(k * columns + column), map[column]);
+        }
+    survey->tracers[tracer] = s;
+    return TF_OK;
+}
+
+static json_t *tracer_summary(const struct tf_tracer *tracer, struct statistics s,
+                              struct tf_budget b, struct tf_pool *pool)
+{
+    return json_pack("{ss sf sf ss s{sf sf sf sf sf sf}}", "units", tracer->units, "min",
+                     tracer->scale * s.min, "max", tracer->scale * s.max, "checksum",
+                     tf_format(pool, "%016" PRIx64, s.checksum), "budget", "initial", b.initial,
+                     "source", b.source, "decay", b.decay, "boundary", b.boundary, "final", b.final,
+                     "residual", b.residual);
+}
+
+static int summarise(struct tf_model *m, struct tf_pool *pool, json_t **summary,
+                     struct tf_error *err)
+{
+    const struct tf_transport *transport = &m->transport;
+    const struct tf_clock *clock = &m->clock;
+    struct survey survey = {&m->domain.grid, TF_NEW(pool, struct statistics, transport->count)};
+    for (int n = 0; n < transport->count; n++)
+        survey.tracers[n] = (struct statistics){INFINITY, -INFINITY, 0};
+    TF_TRY(tf_field_export(&transport->q, survey_level, &survey, err));
+    const struct tf_sums *ledger = tf_watch_ledger(&m->watch);
+    json_t *common = tf_domain_summary(&m->domain, transport->volume), *tracers = json_object();
+    *summary = json_pack(
+        "{sI sf so? sb ss ss ss sf s{} so}", "steps", (json_int_t)clock->steps, "step", clock->dt,
+        "stable_step", json_real(m->stability.step), "finished",
+        tf_clock_reached(clock, clock->end), "calendar", tf_calendar_name(clock->calendar), "start",
+        tf_date_text(pool, clock->calendar, clock->start), "date",
+        tf_date_text(pool, clock->calendar, clock->start + clock->elapsed), "surface_imbalance_max",
+        m->stability.surface_speed, "seconds", "tracers", tracers);
+    json_object_update_new(*summary, common);
+    for (int n = 0; n < transport->count && m->domain.tiling.rank == 0; n++) {
+        const struct tf_tracer *tracer = &transport->tracers[n];
+        const struct tf_budget budget = tf_transport_budget(
+            transport, n, ledger, tf_zonal_sum(&m->zonal, 0, n, ZONAL_CONTENT, TF_ALL, TF_ALL));
+        if (json_object_set_new(tracers, tracer->name,
+                                tracer_summary(tracer, survey.tracers[n], budget, pool)) != 0)
+            return tf_fail(
+                err, TF_ERUN,
+                "the budget of the tracer '%s' is not finite, or its units are not UTF-8",
+                tracer->name);
+    }
+    return TF_OK;
+}
+
+int tf_model_summarise(struct tf_model *m, json_t **summary, struct tf_error *err)
+{
+    struct tf_pool pool = {0};
+    const int status = summarise(m, &pool, summary, err);
+    tf_pool_release(&pool);
+    return status;
+}

@@ -1,0 +1,139 @@
+/* tracers.nc: on the input's own indices, stored halos included, with gaps for land. */
+#include "model/files.h"
+
+#include <math.h>
+
+static const double *on_file_columns(const struct tf_tracer_file *file, struct tf_pool *pool,
+                                     const double *map)
+{
+    const long columns = (long)file->grid->stored.ni * file->grid->stored.nj;
+    double *values = TF_NEW(pool, double, columns);
+    for (long n = 0; n < columns; n++)
+        values[n] = isfinite(map[file->sources[n]]) ? map[file->sources[n]] : TF_FILL_VALUE;
+    return values;
+}
+
+static void add_tracer(struct tf_schema *schema, const struct tf_case *c,
+                       const struct tf_tracer *tracer, const char *name, const char *method)
+{
+    tf_schema_variable(
+        schema,
+        (struct tf_schema_variable){
+            name, "time z y x", c->output.precision, true,
+            .attributes = {"long_name", tracer->long_name ? tracer->long_name : tracer->name,
+                           "units", tracer->units, "coordinates", "lon lat", "cell_measures",
+                           "volume: cell_volume", "cell_methods", method}});
+}
+
+void tf_tracer_file_plan(struct tf_tracer_file *file, struct tf_pool *pool, const struct tf_case *c,
+                         const struct tf_grid *grid, const struct tf_tracer *tracers,
+                         const struct tf_clock *clock)
+{
+    const struct tf_box stored = grid->stored;
+    const long columns = (long)stored.ni * stored.nj;
+    *file = (struct tf_tracer_file){grid,
+                                    tracers,
+                                    TF_NEW(pool, const char *, c->tracers.count),
+                                    tf_file_schema(pool, c->name, grid, clock, true),
+                                    .sources = TF_NEW(pool, long, columns),
+                                    .map = TF_NEW(pool, double, columns)};
+    for (long n = 0; n < columns; n++)
+        file->sources[n] = tf_grid_source(grid, TF_T, (int)(n % stored.ni) + stored.i,
+                                          (int)(n / stored.ni) + stored.j, NULL);
+
+    struct tf_schema *schema = file->schema;
+    tf_schema_dimension(schema, "y", stored.nj);
+    tf_schema_dimension(schema, "x", stored.ni);
+    tf_schema_variable(schema, (struct tf_schema_variable){
+                                   "lon",
+                                   "y x",
+                                   TF_DOUBLE,
+                                   true,
+                                   on_file_columns(file, pool, grid->lon),
+                                   {"standard_name", "longitude", "units", "degrees_east"}});
+    tf_schema_variable(schema, (struct tf_schema_variable){
+                                   "lat",
+                                   "y x",
+                                   TF_DOUBLE,
+                                   true,
+                                   on_file_columns(file, pool, grid->lat),
+                                   {"standard_name", "latitude", "units", "degrees_north"}});
+    tf_schema_variable(
+        schema,
+        (struct tf_schema_variable){
+            "cell_volume", "z y x", c->output.precision, true,
+            .attributes = {
+                "standard_name", "ocean_volume", "units", "m3", "coordinates", "lon lat", "comment",
+                "0 in stored halos and beyond the fold, so that totals count each cell once"}});
+    for (int n = 0; n < c->tracers.count; n++) {
+        file->mean_names[n] = tf_format(pool, "%s_mean", tracers[n].name);
+        add_tracer(schema, c, &tracers[n], tracers[n].name, "time: point");
+        if (c->output.means)
+            add_tracer(schema, c, &tracers[n], file->mean_names[n], "time: mean");
+    }
+}
+
+static int put_level(const struct tf_tracer_file *file, const char *name, int k, const double *map,
+                     double scale, struct tf_error *err)
+{
+    const int *levels = file->grid->levels[TF_T];
+    const long columns = (long)file->grid->stored.ni * file->grid->stored.nj;
+    for (long n = 0; n < columns; n++)
+        file->map[n] = k < levels[file->sources[n]] ? scale * map[file->sources[n]] : NAN;
+    return tf_series_put(file->series, name, k, file->map, err);
+}
+
+static int put_volumes(void *context, int component, int k, const double *e3t, struct tf_error *err)
+{
+    (void)component;
+    const struct tf_tracer_file *file = context;
+    const struct tf_grid *grid = file->grid;
+    for (long j = 0, n = 0; j < grid->stored.nj; j++)
+        for (int i = 0; i < grid->stored.ni; i++, n++) {
+            const long column = file->sources[n];
+            const bool own =
+                column / grid->nx == j + grid->stored.j && column % grid->nx == i + grid->stored.i;
+            file->map[n] = k < grid->levels[TF_T][column]
+                               ? own * grid->e1[TF_T][column] * grid->e2[TF_T][column] * e3t[column]
+                               : NAN;
+        }
+    return tf_series_put(file->series, "cell_volume", k, file->map, err);
+}
+
+int tf_tracer_file_put_volumes(const struct tf_tracer_file *file, const struct tf_field *e3t,
+                               struct tf_error *err)
+{
+    return tf_field_export(e3t, put_volumes, (void *)file, err);
+}
+
+static int put_snapshot(void *context, int tracer, int k, const double *map, struct tf_error *err)
+{
+    const struct tf_tracer_file *file = context;
+    return put_level(file, file->tracers[tracer].name, k, map, file->tracers[tracer].scale, err);
+}
+
+int tf_tracer_file_put(const struct tf_tracer_file *file, const struct tf_field *q,
+                       struct tf_error *err)
+{
+    return tf_field_export(q, put_snapshot, (void *)file, err);
+}
+
+struct averaging {
+    const struct tf_tracer_file *file;
+    const double *since;
+    double time;
+};
+
+static int put_mean(void *context, int tracer, int k, const double *map, struct tf_error *err)
+{
+    const struct averaging *a = context;
+    const double length = a->time - a->since[tracer];
+    return put_level(a->file, a->file->mean_names[tracer], k, map,
+                     length > 0 ? a->file->tracers[tracer].scale / length : NAN, err);
+}
+
+int tf_tracer_file_put_means(const struct tf_tracer_file *file, const struct tf_field *integrals,
+                             const double *since, double time, struct tf_error *err)
+{
+    return tf_field_export(integrals, put_mean, &(struct averaging){file, since, time}, err);
+}

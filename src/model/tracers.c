@@ -1,0 +1,233 @@
+#include "model/tracers.h"
+
+#include "io/gridded.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define LONGEST_NAME 64
+
+struct resolving {
+    struct tf_pool *pool;
+    const struct tf_case *c;
+    const struct tf_grid *grid;
+    const struct tf_clock *clock;
+    struct tf_error *err;
+};
+
+static double month_seconds(const struct resolving *r)
+{
+    return tf_span_seconds((struct tf_span){.months = 1}, r->clock->calendar);
+}
+
+static int find_column(const struct resolving *r, const struct tf_case_source *given, long *column)
+{
+    const struct tf_grid *grid = r->grid;
+    const int coordinates = !isnan(given->lon) + !isnan(given->lat),
+              indices = (given->i != TF_UNSET) + (given->j != TF_UNSET);
+    if (coordinates + indices != 2 || indices == 1)
+        return tf_fail(r->err, TF_EINPUT, "give either lon and lat, or i and j");
+    if (indices) {
+        if (given->i >= grid->stored.ni || given->j >= grid->stored.nj)
+            return tf_fail(r->err, TF_EINPUT, "outside the mesh; i goes from 0 to %d, and j to %d",
+                           grid->stored.ni - 1, grid->stored.nj - 1);
+        *column = tf_grid_source(grid, TF_T, (int)given->i + grid->stored.i,
+                                 (int)given->j + grid->stored.j, NULL);
+    } else {
+        if (fabs(given->lat) > 90)
+            return tf_fail(r->err, TF_EINPUT,
+                           "a latitude lies between -90 and 90; are lon and lat swapped?");
+        *column = tf_grid_nearest(grid, given->lon, given->lat, false);
+    }
+    const bool wet = grid->levels[TF_T][*column] > 0;
+    const double lon = indices ? grid->lon[*column] : given->lon,
+                 lat = indices ? grid->lat[*column] : given->lat;
+    const double distance = tf_distance(lon, lat, grid->lon[*column], grid->lat[*column]);
+    if (wet && !(distance > 0.6 * hypot(grid->e1[TF_T][*column], grid->e2[TF_T][*column])))
+        return TF_OK;
+    return tf_fail(r->err, TF_EINPUT, "lon %g, lat %g is %s; the nearest sea is at %s", lon, lat,
+                   wet ? "outside the grid" : "on land, or beyond it",
+                   tf_grid_describe(grid, r->pool, tf_grid_nearest(grid, lon, lat, true)));
+}
+
+/* Without units of its own, the tracer takes them from its first source that has some. */
+static int convert_rate(const struct resolving *r, struct tf_amount rate, struct tf_tracer *tracer,
+                        double *value)
+{
+    static const char *const amounts[] = {"kg", "mol", "Bq", "m3", "J"};
+    struct tf_conversion conversion = {1, 0};
+    if (isnan(rate.number))
+        return tf_fail(r->err, TF_EINPUT, "no rate; add one, such as 'rate: 1 kg/s'");
+    for (int n = 0; n < TF_COUNT(amounts) && *rate.unit && !tracer->units; n++)
+        if (tf_units_convert(rate.unit, tf_format(r->pool, "%s s-1", amounts[n]), month_seconds(r),
+                             &conversion))
+            tracer->units = tf_format(r->pool, "%s m-3", amounts[n]);
+    if (*rate.unit &&
+        !tf_units_convert(
+            rate.unit, tf_format(r->pool, "(%s) m3 s-1", tracer->units ? tracer->units : "kg m-3"),
+            month_seconds(r), &conversion))
+        return tf_fail(r->err, TF_EINPUT,
+                       "a rate in '%s' does not suit a tracer in '%s'; give an amount per time, or "
+                       "set the tracer's units",
+                       rate.unit, tracer->units ? tracer->units : "kg m-3");
+    *value = rate.number * conversion.scale;
+    return isfinite(*value) ? TF_OK
+                            : tf_fail(r->err, TF_EINPUT, "the rate is too large; use other units");
+}
+
+static int resolve_source(const struct resolving *r, const struct tf_case_source *given,
+                          struct tf_tracer *tracer, struct tf_source *source)
+{
+    *source = (struct tf_source){.level = -1, .end = INFINITY};
+    TF_TRY(find_column(r, given, &source->column));
+    TF_TRY(convert_rate(r, given->rate, tracer, &source->rate));
+    if (given->start)
+        TF_TRY(tf_clock_parse(r->clock, given->start, &source->start, r->err));
+    if (given->end)
+        TF_TRY(tf_clock_parse(r->clock, given->end, &source->end, r->err));
+    if (source->end <= source->start)
+        return tf_fail(r->err, TF_EINPUT,
+                       "it ends before it starts; both times count from the run's start, %s",
+                       tf_date_text(r->pool, r->clock->calendar, r->clock->start));
+    return TF_OK;
+}
+
+/* A source on its way down its column. */
+struct sinking {
+    struct tf_source *source;
+    double depth, reached;
+    const char *key;
+};
+
+/* All sources go down together, so that each level of the mesh is unpacked once. */
+static int find_levels(const struct resolving *r, struct sinking *all, int count)
+{
+    const struct tf_grid *grid = r->grid;
+    double *map = TF_NEW(r->pool, double, count ? tf_grid_columns(grid) : 0);
+    for (int k = 0; k < grid->nz; k++)
+        for (struct sinking *s = all; s < all + count; s++) {
+            const long column = s->source->column;
+            if (s->source->level >= 0 || k >= grid->levels[TF_T][column])
+                continue;
+            TF_TRY(tf_layers_read(
+                &grid->e3t, grid, k,
+                (struct tf_box){(int)(column % grid->nx), (int)(column / grid->nx), 1, 1}, map,
+                r->err));
+            s->reached += map[column];
+            const bool last = k == grid->levels[TF_T][column] - 1;
+            if (s->depth < s->reached || (last && s->depth <= s->reached * (1 + 1e-6)))
+                s->source->level = k;
+            else if (last)
+                return tf_case_fail(
+                    r->c, r->err, s->key,
+                    "a depth of %g m is under the floor, which lies at %.6g m at %s", s->depth,
+                    s->reached, tf_grid_describe(grid, r->pool, column));
+        }
+    return TF_OK;
+}
+
+static int read_initial(const struct resolving *r, const struct tf_case_initial *given,
+                        struct tf_tracer *tracer, struct tf_layers *layers)
+{
+    if (!given->file.count) {
+        if (given->variable)
+            return tf_fail(r->err, TF_EINPUT, "a variable needs its file; add 'file'");
+        *layers = tf_layers_constant(r->pool, r->grid,
+                                     isnan(given->value) ? 0 : given->value / tracer->scale);
+        return TF_OK;
+    }
+    struct tf_catalog files;
+    TF_TRY(tf_catalog_read(&files, r->pool, given->file, r->err));
+    if (!isnan(given->value) || files.count > 1)
+        return tf_fail(r->err, TF_EINPUT, "give either a value or one file");
+    const char *name = given->variable ? given->variable : tracer->name,
+               *path = files.datasets[0]->path;
+    struct tf_gridded gridded = {tf_dataset_find(files.datasets[0], name), (int)given->record, TF_T,
+                                 .conversion = {1, 0}};
+    if (!gridded.variable)
+        return tf_fail(r->err, TF_EINPUT,
+                       "%s has no variable '%s'; name one of its variables in 'variable'", path,
+                       name);
+    if (given->record >= gridded.variable->records)
+        return tf_fail(r->err, TF_EINPUT,
+                       "%s has %d records of '%s', counted from 0; choose one of them", path,
+                       gridded.variable->records, name);
+    const char *units = gridded.variable->units;
+    if (!tracer->units && *units)
+        tracer->units = units;
+    else if (*units && strcmp(units, tracer->units) != 0 &&
+             !tf_units_convert(units, tracer->units, month_seconds(r), &gridded.conversion))
+        return tf_fail(
+            r->err, TF_EINPUT,
+            "%s: '%s' is in '%s', which cannot be turned into '%s'; leave the tracer's units out",
+            path, name, units, tracer->units);
+    gridded.conversion.scale /= tracer->scale;
+    return tf_gridded_layers(layers, r->pool, r->grid, gridded, r->err);
+}
+
+static int describe(const struct resolving *r, const struct tf_case_tracer *given,
+                    struct tf_tracer *tracer)
+{
+    const char *name = given->name;
+    if (!*name || !strchr(LETTERS, *name) || name[strspn(name, LETTERS "0123456789_-")] ||
+        strlen(name) > LONGEST_NAME)
+        return tf_fail(r->err, TF_EINPUT,
+                       "a tracer's name is a letter, then letters, digits, '_' or '-', %d at most; "
+                       "put other text in long_name",
+                       LONGEST_NAME);
+    const double half_life = tf_span_seconds(given->half_life, r->clock->calendar);
+    if (given->age && (half_life > 0 || given->sources.count || given->units))
+        return tf_fail(r->err, TF_EINPUT,
+                       "an age has no half_life, sources or units; give those to another tracer");
+    *tracer = (struct tf_tracer){name,
+                                 given->units,
+                                 given->long_name,
+                                 .scale = 1,
+                                 .age = given->age,
+                                 .decay = half_life > 0 ? log(2) / half_life : 0,
+                                 .sources = TF_NEW(r->pool, struct tf_source, given->sources.count),
+                                 .source_count = given->sources.count};
+    if (given->age) {
+        tracer->units = "year";
+        tracer->scale = 1 / (12 * month_seconds(r));
+        tracer->long_name = given->long_name
+                                ? given->long_name
+                                : "time since surface contact, in years of the calendar";
+    }
+    return TF_OK;
+}
+
+int tf_tracers_resolve(struct tf_tracer **tracers, struct tf_layers **initial, struct tf_pool *pool,
+                       const struct tf_case *c, const struct tf_grid *grid,
+                       const struct tf_clock *clock, struct tf_error *err)
+{
+    const struct resolving r = {pool, c, grid, clock, err};
+    if (c->tracers.count < 1 || c->tracers.count > TF_MAX_TRACERS)
+        return tf_case_fail(c, err, "tracers", "give 1 to %d, as in 'tracers: {age: {age: true}}'",
+                            TF_MAX_TRACERS);
+    *tracers = TF_NEW(pool, struct tf_tracer, c->tracers.count);
+    *initial = TF_NEW(pool, struct tf_layers, c->tracers.count);
+    struct sinking *sinking = NULL;
+    int sources = 0;
+    for (int n = 0; n < c->tracers.count; n++) {
+        const struct tf_case_tracer *given = &c->tracers.items[n];
+        struct tf_tracer *tracer = &(*tracers)[n];
+        if (describe(&r, given, tracer) != TF_OK)
+            return tf_case_blame(c, err, "tracers.%s", given->name);
+        if (read_initial(&r, &given->initial, tracer, &(*initial)[n]) != TF_OK)
+            return tf_case_blame(c, err, "tracers.%s.initial", given->name);
+        for (int s = 0; s < given->sources.count; s++) {
+            const char *key = tf_format(pool, "tracers.%s.sources.%d", given->name, s);
+            if (resolve_source(&r, &given->sources.items[s], tracer, &tracer->sources[s]) != TF_OK)
+                return tf_case_blame(c, err, "%s", key);
+            TF_APPEND(
+                pool, sinking, sources,
+                ((struct sinking){&tracer->sources[s], given->sources.items[s].depth, 0, key}));
+        }
+        if (!tracer->units)
+            tracer->units = "1";
+    }
+    return find_levels(&r, sinking, sources);
+}

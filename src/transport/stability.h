@@ -1,0 +1,17 @@
+/* The longest step that the flow allows. */
+#ifndef TF_TRANSPORT_STABILITY_H
+#define TF_TRANSPORT_STABILITY_H
+
+#include "flow/flow.h"
+
+struct tf_stability {
+    double step;          /* infinite where nothing moves */
+    long column;          /* that sets it, or -1 */
+    double surface_speed; /* the largest, of what columns do not balance [m/s] */
+};
+
+/* Collective. Reads, and so checks, every record that the times between `from` and `until` need. */
+int tf_stability_find(struct tf_stability *stability, struct tf_flow *flow,
+                      enum tf_advection advection, double from, double until, struct tf_error *err);
+
+#endif
