@@ -33,6 +33,8 @@ struct tf_step {
     double weight; /* of the later flow record */
     int advection; /* enum tf_advection */
     int tracers;
+    int steady; /* whether the weight is 0; a core tests an integer faster */
+    int unused;
 };
 
 /* The grid, and the flow records before and after the step. */
@@ -79,6 +81,12 @@ TF_DEVICE real between(real a, real b, real weight)
          : between(read((f)->field, c, i, j, k), read((f)->later_##field, c, i, j, k),             \
                    splat((f)->step.weight)))
 
+/* Asks for the lanes that the same code will read at the next level. */
+#define expect(field, c, i, j, k) prefetch(place(field, c, i, j, (k) + 1))
+#define expect_flow(f, field, c, i, j, k)                                                          \
+    (expect((f)->field, c, i, j, k),                                                               \
+     (f)->step.steady ? (void)0 : expect((f)->later_##field, c, i, j, k))
+
 TF_DEVICE real cell_volume(const struct flow *f, offset i, offset j, offset k)
 {
     return at(f->map, MAP_AREA, i, j, 0) * sample(f->e3t, 0, i, j, k);
@@ -114,7 +122,8 @@ TF_DEVICE struct face level_face(const struct flow *f, offset i, offset j, offse
     face.transport = keep(level < levels, now(f, at, transports, TF_Z, i, j, stored));
     const real speed = magnitude(face.transport);
     face.courant = speed * f->step.dt * per_volume;
-    face.reach = keep((face.transport >= 0) | (level + 1 < levels), speed * (1 - face.courant));
+    face.reach =
+        keep(pick(face.transport >= 0, level - 1, level + 1) < levels, speed * (1 - face.courant));
     face.conductance =
         keep(level < levels, now(f, sample, vertical, 0, i, j, stored) * area * area * per_volume);
     return face;
@@ -152,14 +161,21 @@ TF_DEVICE struct line level_line(struct input q, offset t, int nk, offset i, off
     return line;
 }
 
+TF_DEVICE real upwind_flux(struct face face, struct line q)
+{
+    return face.transport * pick(face.transport >= 0, q.before, q.after);
+}
+
+TF_DEVICE real slope_flux(struct face face, struct line q)
+{
+    const real upstream = pick(face.transport >= 0, q.before - q.far_before, q.far_after - q.after);
+    return face.reach * half_slope(upstream, q.after - q.before);
+}
+
 TF_DEVICE real advective_flux(int advection, struct face face, struct line q)
 {
-    const mask forward = face.transport >= 0;
-    const real upwind = face.transport * pick(forward, q.before, q.after);
-    if (advection == TF_UPWIND)
-        return upwind;
-    const real upstream = pick(forward, q.before - q.far_before, q.far_after - q.after);
-    return upwind + face.reach * half_slope(upstream, q.after - q.before);
+    return advection == TF_UPWIND ? upwind_flux(face, q)
+                                  : upwind_flux(face, q) + slope_flux(face, q);
 }
 
 TF_DEVICE real diffusive_flux(struct face face, struct line q)
@@ -169,7 +185,8 @@ TF_DEVICE real diffusive_flux(struct face face, struct line q)
 
 TF_DEVICE real side_flux(int advection, struct face face, struct line q)
 {
-    return advective_flux(advection, face, q) + diffusive_flux(face, q);
+    const real low_order = upwind_flux(face, q) + diffusive_flux(face, q);
+    return advection == TF_UPWIND ? low_order : low_order + slope_flux(face, q);
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* Kernels on a core. A `real` is one SIMD register of neighbouring columns, as wide as the
  * compiler's target allows. A slab is a strip of one row, all levels; a core walks north along one
- * strip after another, so that the stencil's rows and the scratch stay in its cache. */
+ * strip after another, so that the stencil's rows and the scratch stay in its caches. */
 #ifndef TF_CODELETS_PRELUDE_CPU_H
 #define TF_CODELETS_PRELUDE_CPU_H
 
@@ -33,12 +33,14 @@
 typedef long offset;
 typedef double real __attribute__((vector_size(8 * TF_LANES)));
 typedef double unaligned_real __attribute__((vector_size(8 * TF_LANES), aligned(8)));
-typedef __typeof__((real){0} < 0) mask; /* what comparing reals gives; combine with & and | */
+typedef __typeof__((real){0} < 0) mask; /* what comparing reals gives */
 
 #include "kernel.h"
 
 #define load(address) ((real)(*(const unaligned_real *)(address)))
 #define store(address, x) (*(unaligned_real *)(address) = (x))
+
+#define prefetch(address) __builtin_prefetch(address)
 
 TF_DEVICE real splat(double x)
 {
@@ -55,13 +57,19 @@ TF_DEVICE real columns_from(offset i)
 /* x where the condition holds, and 0 elsewhere. */
 TF_DEVICE real keep(mask condition, real x)
 {
+#ifdef TF_X86
+    return TF_X86(and)((real)condition, x);
+#else
     return (real)(condition & (mask)x);
+#endif
 }
 
 TF_DEVICE real pick(mask condition, real yes, real no)
 {
 #if TF_LANES == 4
     return TF_X86(blendv)(no, yes, (real)condition);
+#elif defined TF_X86
+    return TF_X86(or)(keep(condition, yes), TF_X86(andnot)((real)condition, no));
 #else
     return (real)((condition & (mask)yes) | (~condition & (mask)no));
 #endif
@@ -144,7 +152,27 @@ TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int nk, int width, stru
          next_slab(&s, (d)->ni, (d)->nj, (d)->nk, (d)->width, levels);)
 #define FOR_CELLS(i, s) for (offset i = 0; i < (s).width; i += TF_LANES)
 #define FOR_FACES(i, s) for (offset i = 0; i <= (s).width; i += TF_LANES)
-#define FOR_TRACERS(t, count) for (offset t = 0; t < (count); t++)
+#define FOR_TRACERS(t, count) _Pragma("GCC unroll 4") for (offset t = 0; t < (count); t++)
+
+/* Compiles the statement once for each size of batch, so that loops over tracers unroll. */
+#define WITH_BATCH_SIZE(count, remaining, statement)                                               \
+    do {                                                                                           \
+        if ((remaining) == 1) {                                                                    \
+            const int count = 1;                                                                   \
+            statement;                                                                             \
+        } else if ((remaining) == 2) {                                                             \
+            const int count = 2;                                                                   \
+            statement;                                                                             \
+        } else if ((remaining) == 3) {                                                             \
+            const int count = 3;                                                                   \
+            statement;                                                                             \
+        } else {                                                                                   \
+            const int count = TF_BATCH;                                                            \
+            statement;                                                                             \
+        }                                                                                          \
+    } while (0)
+_Static_assert(TF_BATCH == 4, "every size of batch has its branch");
+
 #define SYNC() ((void)0)
 
 /* Slab scratch, shared by the threads of a slab. */

@@ -15,6 +15,7 @@ typedef bool mask;
 
 #define load(address) (*(address))
 #define store(address, x) (*(address) = (x))
+#define prefetch(address) ((void)0)
 #define splat(x) ((double)(x))
 #define columns_from(i) ((double)(i))
 #define magnitude fabs
@@ -86,6 +87,12 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
 /* Unrolled, so that arrays over the tracers live in registers. */
 #define FOR_TRACERS(t, count)                                                                      \
     _Pragma("unroll") for (offset t = 0; t < TF_BATCH; t++) if (t < (count))
+
+#define WITH_BATCH_SIZE(count, remaining, statement)                                               \
+    do {                                                                                           \
+        const int count = clamp_index(remaining, 0, TF_BATCH);                                     \
+        statement;                                                                                 \
+    } while (0)
 
 #define slot(s, array, i, k) ((s).scratch + ((k) * (s).level + (array) * (s).pitch + (i)))
 

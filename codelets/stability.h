@@ -16,7 +16,7 @@
 enum { LIMIT_RATE, LIMIT_SURFACE_SPEED, LIMIT_COMPONENTS };
 
 struct stability_args {
-    struct tf_step step; /* with dt = 1 */
+    struct tf_step step; /* steady, with dt = 1 */
 };
 
 #define stability_BUFFERS(X) TF_FLOW_BUFFERS(X) X(INOUT, limit)
@@ -78,7 +78,6 @@ TF_DEVICE void raise_to(TF_POINTER_OUT largest, real x)
 TF_DEVICE void stability(const struct stability *d)
 {
     struct flow earlier = FLOW_OF(d), later = FLOW_OF(d);
-    earlier.step.weight = later.step.weight = 0;
     later.transports = d->later_transports;
     later.lateral = d->later_lateral;
     FOR_SLABS (s, d, d->map, 0)

@@ -17,7 +17,7 @@ TF_KERNEL_DATA(total);
  * `regions` holds how many levels of a column count; region 0 is the whole grid. */
 TF_DEVICE mask counted(struct input regions, int region, int ni, offset i, offset j, offset k)
 {
-    return (columns_from(i) < (double)ni) & (splat((double)k) < at(regions, region, i, j, 0));
+    return splat((double)k) < keep(columns_from(i) < (double)ni, at(regions, region, i, j, 0));
 }
 
 TF_DEVICE void total(const struct total *d)

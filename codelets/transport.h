@@ -80,8 +80,11 @@ TF_DEVICE void advance_explicitly(const struct transport *d, const struct flow *
         if (k >= s->known)
             FOR_CELLS (i, *s)
                 side_fluxes(d, f, s, b, TF_Y, i, k, south);
-        FOR_FACES (i, *s)
+        FOR_FACES (i, *s) {
             side_fluxes(d, f, s, b, TF_X, i, k, &west);
+            expect_flow(f, transports, TF_X, s->i + i, j, k);
+            expect_flow(f, vertical, 0, s->i + i, j, k + 1);
+        }
 
         FOR_CELLS (i, *s) {
             const struct face face = side_face(f, TF_Y, s->i + i, j, k);
@@ -92,7 +95,9 @@ TF_DEVICE void advance_explicitly(const struct transport *d, const struct flow *
                       (load(west.of[t] + i + 1) - load(west.of[t] + i)) +
                           (north - load(south->of[t] + i)));
                 store(south->of[t] + i, north);
+                expect(d->q, b.first + t, s->i + i, j + 2, k);
             }
+            expect_flow(f, transports, TF_Y, s->i + i, j, k);
         }
         FOR_CELLS (i, *s) {
             const struct face face = level_face(f, s->i + i, j, k + 1);
@@ -107,6 +112,7 @@ TF_DEVICE void advance_explicitly(const struct transport *d, const struct flow *
                              (rate(d, b.first + t, RATE_AGEING) - per_volume * outflow));
                 store(top.of[t] + i, bottom);
             }
+            expect_flow(f, transports, TF_Z, s->i + i, j, k + 1);
         }
     }
 }
@@ -171,7 +177,7 @@ TF_DEVICE void settle_surface(const struct transport *d, const struct flow *f, c
         TF_POINTER_OUT failed =
             place(d->ledger, tracer * LEDGER_COMPONENTS + LEDGER_FAILED, column, s->j, 0);
         store(failed,
-              pick((load(failed) > 0) | (mean - mean == 0), load(failed), splat(d->args.number)));
+              pick(load(failed) > 0, load(failed), keep(mean - mean != 0, splat(d->args.number))));
     }
 }
 
@@ -193,19 +199,23 @@ TF_DEVICE void advance_columns(const struct transport *d, const struct flow *f,
     mix_downward(s, b.count, levels, d->next, b.first);
 }
 
+TF_DEVICE void advance_batch(const struct transport *d, const struct flow *f, int first, int count)
+{
+    const struct batch b = {first, count};
+    FOR_SLABS (s, d, d->map, SLOT_TRACERS + b.count) {
+        advance_explicitly(d, f, &s, b);
+        SYNC();
+        if (s.solver && s.depth > 0)
+            advance_columns(d, f, &s, b);
+        SYNC();
+    }
+}
+
 TF_DEVICE void transport(const struct transport *d)
 {
     const struct flow f = FLOW_OF(d);
-    for (int first = 0; first < f.step.tracers; first += TF_BATCH) {
-        const struct batch b = {first, clamp_index(f.step.tracers - first, 0, TF_BATCH)};
-        FOR_SLABS (s, d, d->map, SLOT_TRACERS + b.count) {
-            advance_explicitly(d, &f, &s, b);
-            SYNC();
-            if (s.solver && s.depth > 0)
-                advance_columns(d, &f, &s, b);
-            SYNC();
-        }
-    }
+    for (int first = 0; first < f.step.tracers; first += TF_BATCH)
+        WITH_BATCH_SIZE(count, f.step.tracers - first, advance_batch(d, &f, first, count));
 }
 
 #endif

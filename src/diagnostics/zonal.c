@@ -15,7 +15,7 @@ void tf_zonal_submit(const struct tf_zonal *zonal, const struct tf_flow_state *f
                      const struct tf_field *q, enum tf_advection advection, double dt)
 {
     const struct tf_field *regions = &zonal->geometry->regions;
-    const struct zonal_args args = {{dt, flow->weight, advection, zonal->tracers},
+    const struct zonal_args args = {tf_flow_step(flow, dt, advection, zonal->tracers),
                                     regions->components};
     TF_EACH_TILE (tile, q->tiling)
         tf_submit_zonal(q->runtime, tf_tile_work(q->tiling, tile), args,

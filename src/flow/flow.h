@@ -19,6 +19,12 @@ struct tf_flow_state {
     double weight;
 };
 
+static inline struct tf_step tf_flow_step(const struct tf_flow_state *flow, double dt,
+                                          enum tf_advection advection, int tracers)
+{
+    return (struct tf_step){dt, flow->weight, advection, tracers, flow->weight == 0};
+}
+
 /* Initialises those buffers of a task, from `flow` and `tile` in scope. */
 #define TF_FLOW_BLOCK(mode, name) .name = flow->name->blocks[tile],
 #define TF_FLOW_BLOCKS TF_FLOW_BUFFERS(TF_FLOW_BLOCK)

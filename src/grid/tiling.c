@@ -11,13 +11,15 @@
 #define SIDE_COST 8
 
 /* Chooses across x bands >= tiles, with the cheapest edges. */
-static void choose_counts(struct tf_tiling *t, long tiles)
+static void choose_counts(struct tf_tiling *t, long tiles, int max_ni)
 {
     const struct tf_grid *grid = t->grid;
     double least = INFINITY;
     t->across = grid->nx;
     t->bands = grid->ny;
-    for (int across = 1; across <= grid->nx && across <= tiles; across++) {
+    const int fewest = (int)tf_divide_up(grid->nx, max_ni);
+    for (int across = fewest; across <= grid->nx && (across <= tiles || across == fewest);
+         across++) {
         const long bands = tf_divide_up(tiles, across);
         const double edges = (double)SIDE_COST * across * grid->ny + (double)bands * grid->nx;
         const double excess = (double)(bands * across) / (double)tiles;
@@ -146,7 +148,7 @@ int tf_tiling_make(struct tf_tiling *tiling, struct tf_pool *pool, const struct 
         tiling->bands = (int)tf_divide_up(grid->ny, request.nj);
     } else {
         const long fewest = tf_divide_up(tf_grid_columns(grid) * grid->nz, request.max_cells);
-        choose_counts(tiling, fewest > request.tiles ? fewest : request.tiles);
+        choose_counts(tiling, fewest > request.tiles ? fewest : request.tiles, request.max_ni);
     }
     if ((long)tiling->across * tiling->bands > TF_MAX_TILES)
         return tf_fail(err, TF_EINPUT,

@@ -36,6 +36,7 @@ struct tf_tiling {
 struct tf_tiling_request {
     int ni, nj;     /* the size of a tile; or 0, and then */
     long tiles;     /* about how many to make */
+    int max_ni;     /* of such a tile */
     long max_cells; /* in one tile */
     int ranks, rank;
 };

@@ -3,7 +3,7 @@
 #include "runtime/internal.h"
 
 /* Room for any slab's scratch and what it keeps; only what is used is ever touched. */
-#define SCRATCH_BYTES ((size_t)TF_MAX_LEVELS * 16 * (TF_CPU_STRIP + TF_WIDEST) * sizeof(double))
+#define SCRATCH_BYTES ((size_t)TF_MAX_LEVELS * 12 * (TF_CPU_STRIP + TF_WIDEST) * sizeof(double))
 
 extern tf_cpu_kernel *const tf_baseline_kernels[], *const tf_avx2_kernels[],
                                                        *const tf_avx512_kernels[];
@@ -61,16 +61,10 @@ void tf_cpu_prepare(struct tf_runtime *runtime, struct tf_pool *pool)
     }
 }
 
-/* Nearly equal strips, as wide as lets a slab's scratch stay in the core's cache. */
-static int slab_width(const struct tf_call *call)
+/* Nearly equal strips. */
+static int slab_width(int ni)
 {
-    const long per_column = 8L * call->launch.nk * (long)sizeof(double);
-    const int fitting = (int)(call->runtime->machine.cache / per_column);
-    const int widest = tf_kernels[call->kernel].shape == TF_SLABS
-                           ? tf_clamp(fitting, 32, TF_CPU_STRIP)
-                           : TF_CPU_STRIP;
-    const long strips = tf_divide_up(call->launch.ni, widest);
-    return (int)tf_round_up(tf_divide_up(call->launch.ni, strips), TF_WIDEST);
+    return (int)tf_round_up(tf_divide_up(ni, tf_divide_up(ni, TF_CPU_STRIP)), TF_WIDEST);
 }
 
 void tf_cpu_run(void *buffers[], void *argument)
@@ -80,7 +74,7 @@ void tf_cpu_run(void *buffers[], void *argument)
     double *memory[TF_MAX_BUFFERS];
     for (int n = 0; n < tf_kernels[call->kernel].buffers; n++)
         memory[n] = (double *)STARPU_VARIABLE_GET_PTR(buffers[call->handle_of[n]]);
-    call->launch.width = slab_width(call);
+    call->launch.width = slab_width(call->launch.ni);
     engine->cpu_kernels[call->kernel](&call->launch, call->args, memory,
                                       engine->scratch[starpu_worker_get_id()]);
 }

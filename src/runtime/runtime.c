@@ -209,14 +209,16 @@ int tf_runtime_tile(const struct tf_runtime *runtime, struct tf_pool *pool,
         tiles = fmax(tiles, runtime->cpus ? 8 : 4);
     if (in_cache < 4 * tiles)
         tiles = fmax(fmin(floor(in_cache), workers), workers * floor(in_cache / 4 / workers));
-    tiles = fmax(tiles, 1);
-    tf_ranks_sum(ranks, &tiles, 1);
+    enum { TILES, GPUS };
+    double totals[] = {[TILES] = fmax(tiles, 1), [GPUS] = runtime->cuda + runtime->opencl};
+    tf_ranks_sum(ranks, totals, 2);
 
     const bool one_each = runtime->options.tile_ni == TF_ONE_TILE;
     const struct tf_tiling_request request = {
         .ni = one_each ? 0 : runtime->options.tile_ni,
         .nj = one_each ? 0 : runtime->options.tile_nj,
-        .tiles = one_each ? ranks->count : (long)tiles,
+        .tiles = one_each ? ranks->count : (long)totals[TILES],
+        .max_ni = one_each || totals[GPUS] > 0 ? grid->nx : TF_CPU_STRIP - TF_WIDEST,
         .max_cells = one_each ? 1L << 30 : 1L << 25,
         .ranks = ranks->count,
         .rank = ranks->rank,

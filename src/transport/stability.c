@@ -6,9 +6,10 @@ static void submit(const struct tf_flow_state *flow, enum tf_advection advection
                    const struct tf_field *limit)
 {
     TF_EACH_TILE (tile, limit->tiling)
-        tf_submit_stability(limit->runtime, tf_tile_work(limit->tiling, tile),
-                            (struct stability_args){{.dt = 1, .advection = advection}},
-                            (union stability_blocks){TF_FLOW_BLOCKS.limit = limit->blocks[tile]});
+        tf_submit_stability(
+            limit->runtime, tf_tile_work(limit->tiling, tile),
+            (struct stability_args){{.dt = 1, .advection = advection, .steady = true}},
+            (union stability_blocks){TF_FLOW_BLOCKS.limit = limit->blocks[tile]});
 }
 
 static int scan(struct tf_stability *stability, struct tf_pool *pool, struct tf_flow *flow,

@@ -99,7 +99,8 @@ void tf_transport_step(struct tf_transport *t, const struct tf_flow_state *flow,
                        double elapsed, double dt)
 {
     const struct tf_field q = t->q, next = t->previous;
-    const struct transport_args args = {{dt, flow->weight, t->advection, t->count}, (double)number};
+    const struct transport_args args = {tf_flow_step(flow, dt, t->advection, t->count),
+                                        (double)number};
     tf_runtime_mark_step(number);
     update_rates(t, elapsed, dt);
     TF_EACH_TILE (tile, q.tiling) {
