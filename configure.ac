@@ -7,6 +7,8 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_PROG_AWK
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_USE_SYSTEM_EXTENSIONS
 AM_PROG_AR
 LT_INIT([disable-shared])

@@ -1,5 +1,6 @@
 #include "base/numbers.h"
 #include "io/folder.h"
+#include "io/paje.h"
 #include "model/internal.h"
 
 /* Whether the restart file is the folder's own, or a copy of it. */
@@ -49,6 +50,8 @@ static int frame(tf_command_body *body, struct tf_pool *folder_pool, struct tf_r
         TF_TRY(tf_trace_finish(ranks, options.out, status == TF_OK, err));
     if (status != TF_OK || ranks->rank > 0)
         return status;
+    if (options.trace)
+        TF_TRY(tf_paje_sort(tf_format(folder_pool, "%s/paje.trace", options.out), err));
     json_object_set_new(json_object_get(*summary, "seconds"), "total",
                         json_real(tf_wall_seconds() - options.began));
     return tf_summary_write(*summary, options.out, err);

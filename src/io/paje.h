@@ -1,0 +1,9 @@
+/* StarPU writes a Paje trace rank by rank, and readers of the format want it in order of time. */
+#ifndef TF_IO_PAJE_H
+#define TF_IO_PAJE_H
+
+#include "base/error.h"
+
+int tf_paje_sort(const char *path, struct tf_error *err);
+
+#endif

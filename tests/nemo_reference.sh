@@ -1,0 +1,9 @@
+# The operators against NEMO's own results.
+# shellcheck source=tests/support.sh
+. "$(dirname "$0")/support.sh"
+
+operators() {
+    data nemo-reference
+    "$BUILD/tests/nemo_reference" "$data"
+}
+check "MUSCL, Laplacian and vertical diffusion, overturning" operators

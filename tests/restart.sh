@@ -1,0 +1,135 @@
+# Runs that are stopped, in every way, and continued.
+# shellcheck source=tests/support.sh
+. "$(dirname "$0")/support.sh"
+
+check "the unbroken run" run unbroken "${busy[@]}"
+
+# Day 8 is in the middle of the release and of the first mean; day 15 is on a record.
+splits() {
+    run split "${busy[@]}" --steps "$1" --tile 9x9
+    holds split '.finished == false'
+    ranks=$2 run split "${busy[@]}" --restart split/restart.nc --steps 11 --tile 5x7
+    tileflow run "${busy[@]}" --restart split/restart.nc
+    same_results unbroken split
+}
+check "split within a mean and a release, onto 3 ranks" splits 8 3
+check "split on a record" splits 15 ''
+check "split before the first step" splits 0 ''
+
+elsewhere() {
+    run first "${busy[@]}" --steps 20
+    rm -rf second
+    tileflow run "${busy[@]}" --restart first/restart.nc --out second
+    diff <(jq .tracers unbroken/summary.json) <(jq .tracers second/summary.json)
+    ncdump -v time second/tracers.nc | grep 'time = 2592000, 3456000 ;'
+    exits 2 "result of another run" tileflow run "${busy[@]}" --restart first/restart.nc --out second
+}
+check "continued in another folder, which is then safe" elsewhere
+
+extends() {
+    run longer "${busy[@]}"
+    run longer "${busy[@]}" --restart longer/restart.nc
+    same_results unbroken longer
+    run longer "${busy[@]}" --restart longer/restart.nc --set time.duration='50 days' --set tracers.new.initial=2
+    ncdump -v time longer/tracers.nc | grep 'time = 1296000, 2592000, 3456000, 3888000, 4320000 ;'
+    ncdump -v new_mean longer/tracers.nc | grep -c " 2, 2, 2,"
+    holds longer '.tracers.new | .min == 2 and (.budget.initial / .budget.final | near(1; 1e-14))'
+    run whole "${busy[@]}" --set time.duration='50 days'
+    diff <(jq .tracers whole/summary.json) <(jq '.tracers | del(.new)' longer/summary.json)
+}
+check "a finished run goes on, with a new tracer" extends
+
+released_format() {
+    sea
+    run old sea.yaml --restart "$here/data/restart-1.nc" --set output.means=true
+    holds old '.steps == 10 and .steps_taken == 6 and (.tracers.dye.budget | .source == 864000 and (.residual | near(0; 1e-8)))'
+}
+check "a restart file of format 1" released_format
+
+refuses() {
+    run first "${busy[@]}" --steps 3
+    local size
+    size=$(wc -c <first/restart.nc)
+    for place in 700 $((size / 2)) $((size - 1)); do
+        cp first/restart.nc flipped.nc
+        printf '\x55' | dd of=flipped.nc bs=1 seek=$place conv=notrunc
+        exits 2 "flipped.nc is damaged" run none "${busy[@]}" --restart flipped.nc
+    done
+    head -c $((size / 2)) first/restart.nc >cut.nc
+    exits 2 "cut.nc is shorter" run none "${busy[@]}" --restart cut.nc
+    exits 2 "tracers.nc is damaged, or is no restart" run none "${busy[@]}" --restart first/tracers.nc
+    exits 2 "restart.nc belongs to another grid" run none "${busy[@]}" --restart first/restart.nc --set grid.fold=f
+    exits 2 "holds the tracer 'age'" run none global --set 'grid.size=[26,20,7]' --restart first/restart.nc
+    sea 's/e3t_1d = 10/e3t_1d = 11/'
+    exits 2 "restart-1.nc belongs to another grid" run none sea.yaml --restart "$here/data/restart-1.nc"
+    [ ! -e none ]
+}
+check "damaged and foreign files are refused by name" refuses
+
+endless=(gyre --set 'grid.size=[24,16,5]' --set time.duration='10000 years' --set output.every='30 days' --set output.means=true)
+
+wait_for() { timeout 60 sh -c "until [ -e $1 ]; do sleep 0.02; done"; }
+
+# Takes the run in the folder a little further, and compares it with one that never stopped.
+continues() {
+    run "$1" "${endless[@]}" --restart "$1/restart.nc" --steps 45
+    run never-stopped "${endless[@]}" --steps "$(jq .steps "$1/summary.json")"
+    same_results never-stopped "$1"
+}
+
+signalled() {
+    local launcher=()
+    [ -z "${2:-}" ] || launcher=(mpirun -n "$2")
+    rm -rf stopped
+    "${launcher[@]}" tileflow run "${endless[@]}" --out stopped &
+    wait_for stopped/zonal.nc
+    kill -"$1" $!
+    wait $!
+    holds stopped '.finished == false'
+    continues stopped
+}
+for signal in TERM INT USR1; do check "SIG$signal" signalled $signal; done
+check "SIGUSR1 to mpirun" signalled USR1 2
+
+wall_time() {
+    run limited "${endless[@]}" --wall-time 1s
+    holds limited '.finished == false'
+    continues limited
+}
+check "a wall-clock limit" wall_time
+
+killed() {
+    local often=(--set restart.every='100 days' --out killed --quiet)
+    RANDOM=1
+    run killed "${endless[@]}" --steps 1
+    for _ in $(seq 20); do
+        tileflow run "${endless[@]}" "${often[@]}" --restart killed/restart.nc &
+        timeout 60 sh -c 'while [ -e killed/summary.json ]; do sleep 0.01; done'
+        sleep "0.0$((RANDOM % 90 + 10))"
+        kill -KILL $!
+        wait $! || [ $? = 137 ]
+        ncdump killed/tracers.nc >/dev/null
+        touch killed/summary.json
+    done
+    continues killed
+}
+check "twenty kills at random moments" killed
+
+# A limit on the size of files fails writes as a full disk does.
+disk_fills() {
+    run full "${endless[@]}" --steps 40
+    (ulimit -f 1000 && exits 1 "cannot write full/tracers.nc" run full "${endless[@]}" --restart full/restart.nc --set restart.every='70 days')
+    ncdump full/tracers.nc >/dev/null
+    continues full
+}
+check "the disk fills under the records" disk_fills
+
+restart_does_not_fit() {
+    local large=(gyre --set 'grid.size=[96,64,20]' --set output.every=)
+    run full "${large[@]}" --steps 2
+    cp full/restart.nc good.nc
+    (ulimit -f 1500 && exits 1 "cannot write full/restart.nc" run full "${large[@]}" --restart full/restart.nc --steps 2)
+    cmp good.nc full/restart.nc
+    [ ! -e full/restart.nc.partial ]
+}
+check "the disk fills under a restart file" restart_does_not_fit

@@ -1,0 +1,43 @@
+# The same results, to the bit, however the work is cut up and whatever does it.
+# shellcheck source=tests/support.sh
+. "$(dirname "$0")/support.sh"
+
+check "the reference run" run reference "${busy[@]}" --cpus 1 --tile off
+
+agrees() {
+    run other "${busy[@]}" "$@"
+    same_results reference other
+}
+
+for tile in auto 13x10 7x3 25x19 1x1; do check "tiles of $tile" agrees --tile $tile; done
+for cpus in 2 5; do check "$cpus workers" agrees --tile 9x4 --cpus $cpus; done
+
+simd() {
+    tileflow info | grep -q "^simd.*$1" || skip "this processor has no $1"
+    agrees --tile 11x8 --simd "$1"
+}
+for level in baseline avx2 avx512; do check "SIMD level $level" simd $level; done
+
+policy() {
+    agrees --tile 13x7 --sched "$1"
+    holds other ".scheduler == \"$1\""
+}
+for name in $(tileflow info | sed -n 's/^policies//p' | tr -d ,); do check "policy $name" policy "$name"; done
+
+device() {
+    local api=$1
+    shift
+    export STARPU_OPENCL_ON_CPUS=1
+    tileflow info | grep -qiE "^devices.* [1-9][0-9]* $api" || skip "no $api device"
+    run reference-"$api" "${busy[@]}" "${extra[@]}" --cpus 1
+    run other "${busy[@]}" "${extra[@]}" --gpus 1 --gpu-api "$api" "$@"
+    holds other ".workers.$api == 1"
+    same_results reference-"$api" other
+}
+for api in opencl cuda; do
+    extra=(--set advection=muscl)
+    check "$api alone" device $api
+    check "$api beside a core" device $api --cpus 1 --tile 9x7 --sched random
+    extra=(--set advection=upwind --set 'grid.size=[38,20,101]' --steps 3)
+    check "$api with narrow slabs" device $api
+done

@@ -1,0 +1,79 @@
+# What the test scripts share. Each runs in a scratch folder, and speaks TAP through `check`.
+set -u
+here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+PATH=${BUILD:?is the build folder}:$PATH
+scratch=$(mktemp -d)
+tests=0
+trap 'echo "1..$tests"; rm -rf "$scratch"' EXIT
+cd "$scratch" || exit 99
+
+export STARPU_PERF_MODEL_DIR=$scratch/models STARPU_NCUDA=0 STARPU_NOPENCL=0
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+
+# check NAME COMMAND...: the command runs in a subshell, and stops at its first failure.
+check() {
+    local name=$1 status
+    shift
+    (set -ex -o pipefail; "$@") >log 2>&1
+    status=$?
+    tests=$((tests + 1))
+    case $status in
+    0) echo "ok $tests - $name" ;;
+    77) echo "ok $tests - $name # SKIP $(cat reason)" ;;
+    *) echo "not ok $tests - $name" && tail -n 40 log | sed 's/^/# /' ;;
+    esac
+}
+
+skip() { echo "$1" >"$scratch/reason" && exit 77; }
+
+# data NAME: sets $data to that part of the reference data.
+data() {
+    data=${TILEFLOW_DATA:-}/$1
+    [ -e "$data" ] || skip "no $1 in \$TILEFLOW_DATA"
+}
+
+# run FOLDER ARGUMENT...: tileflow run, on $ranks ranks if that is set.
+run() {
+    local folder=$1 launcher=()
+    shift
+    [ -z "${ranks:-}" ] || launcher=(mpirun -n "$ranks")
+    timeout 300 "${launcher[@]}" tileflow run "$@" --out "$folder" --overwrite --quiet </dev/null
+}
+
+# holds FOLDER CONDITION: on the summary, in jq.
+holds() {
+    jq -e "def near(x; tolerance): (. - x | fabs) <= tolerance; $2" "$1/summary.json" ||
+        { jq 'del(.case)' "$1/summary.json" && false; }
+}
+
+# Everything that a run found, to the last bit.
+results() {
+    jq -c '[.steps, .volume, .tracers]' "$1/summary.json"
+    for file in tracers zonal restart; do ncdump -p 9,17 "$1/$file.nc" | cksum; done
+}
+
+same_results() { diff <(results "$1") <(results "$2"); }
+
+# exits STATUS PATTERN COMMAND...: with one message that matches.
+exits() {
+    local wanted=$1 pattern=$2 status=0
+    shift 2
+    "$@" 2>message || status=$?
+    cat message
+    [ "$status" = "$wanted" ] && [ "$(grep -c '^tileflow: ' message)" = 1 ] && grep -qE -e "$pattern" message
+}
+
+# sea [SED-SCRIPT]: sea.yaml and its sea.nc, edited.
+sea() {
+    cp "$here/data/sea.yaml" .
+    sed "${1:-}" "$here/data/sea.cdl" | ncgen -o sea.nc
+}
+
+# A small case with everything in it: a fold, land, partial cells, five tracers, a timed release, means.
+# shellcheck disable=SC2034 # for the scripts
+busy=(global --set 'grid.size=[26,20,7]' --set time.duration='40 days' --set output.every='15 days'
+    --set output.precision=double --set tracers.age.age=true --set tracers.dye.half_life='9 days'
+    --set 'tracers.dye.sources=[{lon: 170, lat: 80, rate: 1, start: 100 h, end: 500 h}]'
+    --set 'tracers.far.sources=[{lon: -150, lat: 0, depth: 900, rate: 1e-150}]'
+    --set 'tracers.last={initial: -3, half_life: 1 year}')
