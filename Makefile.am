@@ -26,6 +26,7 @@ libtileflow_la_SOURCES = \
     src/grid/tiling.h src/grid/topology.c src/grid/topology.h \
     src/io/archive.c src/io/archive.h src/io/calendar.c src/io/calendar.h src/io/dataset.c \
     src/io/dataset.h src/io/folder.c src/io/folder.h src/io/gridded.c src/io/gridded.h \
+    src/io/journal.c src/io/journal.h src/io/journal_driver.c src/io/journal_driver.h \
     src/io/mesh.c src/io/mesh.h src/io/mesh_levels.c src/io/nc.c src/io/nc.h src/io/paje.c \
     src/io/paje.h src/io/schema.c src/io/schema.h src/io/series.c src/io/series.h src/io/units.c \
     src/io/units.h \
@@ -97,11 +98,16 @@ examples.c: $(examples) Makefile
 	    echo "{\"$$(basename $$file .yaml)\", (const char[]){"; <$(srcdir)/$$file $(embed); echo '}},'; \
 	done; echo '{0}};'; } >$@
 
-manual = README.md CHANGELOG.md LICENSE
-dist_doc_DATA = $(manual)
+dist_doc_DATA = README.md CHANGELOG.md LICENSE doc/architecture.md doc/clusters.md doc/files.md \
+    doc/install.md doc/keys.md doc/numerics.md doc/performance.md doc/running.md
 exampledir = $(docdir)/examples
 dist_example_DATA = $(examples)
 EXTRA_DIST = bootstrap codelets/cuda.cu codelets/opencl.cl
 CLEANFILES = examples.c opencl_source.c opencl.i cuda_kernels.o
+
+# The flags with which tools such as clang-tidy can read the sources.
+compile-flags:
+	@echo $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(AM_CFLAGS)
+.PHONY: compile-flags
 
 include tests/tests.am

@@ -103,7 +103,9 @@ TF_DEVICE real most(real a, real b)
 
 TF_DEVICE real root(real x)
 {
-    return (real){sqrt(x[0]), sqrt(x[1])};
+    for (int n = 0; n < TF_LANES; n++)
+        x[n] = sqrt(x[n]);
+    return x;
 }
 #endif
 

@@ -53,8 +53,8 @@ check "a case file as people save it" as_people_save_it
 traces() {
     run traced gyre --steps 4 --tile 32x24 --trace
     pj_dump -z traced/paje.trace >dump
-    [ "$(grep -c '^State.*, transport$' dump)" = 16 ]
-    for kernel in pack halo zonal combine; do grep -m1 "^State.*, $kernel$" dump; done
+    [ "$(grep -c '^Name: transport$' traced/tasks.rec)" = 16 ]
+    for kernel in transport pack halo zonal combine; do grep -m1 "^State.*, $kernel$" dump; done
 }
 check "a trace names its tasks" traces
 

@@ -134,9 +134,9 @@ TEST(pieces_overlap_and_leave_holes_on_land)
     const json_t *expected = run_globe(TF_FOLD_F);
     int pieces = 0, holes = 0;
     for (int j = 0; j < with_halos.nj; j += 5)
-        for (int i = 0; i < with_halos.ni; i += 21) {
+        for (int i = 0; i < with_halos.ni; i += 6) {
             const int overlap = j > 0, nj = tf_min(5, with_halos.nj - j) + overlap;
-            const struct tf_box box = {i - 1, j - overlap, 21, nj};
+            const struct tf_box box = {i - 1, j - overlap, 6, nj};
             int wet = 0;
             for (int n = 0; n < box.ni * box.nj; n++)
                 wet += tf_grid_levels(&grid, TF_T, box.i + n % box.ni, box.j + n / box.ni);
@@ -145,7 +145,7 @@ TEST(pieces_overlap_and_leave_holes_on_land)
                 continue;
             const char *path = text("piece_%04d.nc", pieces++);
             put_mesh(path, &grid, box, (struct style){0});
-            put_attributes(path, text("DOMAIN_size_global=%d,%d;DOMAIN_size_local=21,%d;DOMAIN_"
+            put_attributes(path, text("DOMAIN_size_global=%d,%d;DOMAIN_size_local=6,%d;DOMAIN_"
                                       "position_first=%d,%d;DOMAIN_halo_size_start=0,%d",
                                       with_halos.ni, with_halos.nj, nj, i + 1, box.j + 1, overlap));
         }
@@ -199,8 +199,8 @@ static void assert_crosses_the_pole(const char *grid)
     for (long n = 0; n < cells; n++)
         if (dye[n] != TF_FILL_VALUE && cos((lon[n % columns] + 10) * TF_DEGREE) > 0)
             far_side += dye[n] * volume[n] / TF_DAY;
-    print_message("%.3f of the dye is on the far side\n", far_side);
-    assert_true(far_side > 0.8);
+
+    assert_true(far_side > 0.99);
 }
 
 TEST(a_blob_goes_through_either_fold)

@@ -40,8 +40,8 @@ static double wave_error(int cells, const char *advection, bool along_y)
 TEST(muscl_is_second_order_and_upwind_first)
 {
     for (int along_y = 0; along_y < 2; along_y++) {
-        assert_near(log2(wave_error(128, "muscl", along_y) / wave_error(256, "muscl", along_y)), 2,
-                    0.15);
+        assert_true(log2(wave_error(128, "muscl", along_y) / wave_error(256, "muscl", along_y)) >=
+                    2);
         assert_near(log2(wave_error(128, "upwind", along_y) / wave_error(256, "upwind", along_y)),
                     1, 0.05);
     }

@@ -14,6 +14,16 @@ for n in 1 2 3 4; do check "$n ranks" agrees $n 7x5; done
 check "one tile for each of 3 ranks" agrees 3 off
 check "ranks without a tile" agrees 3 99x99
 
+flow_changes() {
+    changing_sea
+    run one "${changing[@]}" "$@"
+    ranks=3 run other "${changing[@]}" "$@" --tile 2x1 --steps 7
+    ranks=2 run other "${changing[@]}" "$@" --restart other/restart.nc
+    same_results one other
+}
+check "a flow that changes, across a restart" flow_changes
+check "a looped flow, across a restart" flow_changes --set flow.repeat=true --set time.duration='12 days'
+
 devices() {
     export STARPU_OPENCL_ON_CPUS=1
     tileflow info | grep -qE '^devices.* [1-9][0-9]* OpenCL' || skip "no OpenCL device"

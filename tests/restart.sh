@@ -66,7 +66,7 @@ refuses() {
 }
 check "damaged and foreign files are refused by name" refuses
 
-endless=(gyre --set 'grid.size=[24,16,5]' --set time.duration='10000 years' --set output.every='30 days' --set output.means=true)
+endless=(gyre --set 'grid.size=[24,16,5]' --set time.duration='1000 years' --set output.every='30 days' --set output.means=true)
 
 wait_for() { timeout 60 sh -c "until [ -e $1 ]; do sleep 0.02; done"; }
 
@@ -83,13 +83,13 @@ signalled() {
     rm -rf stopped
     "${launcher[@]}" tileflow run "${endless[@]}" --out stopped &
     wait_for stopped/zonal.nc
-    kill -"$1" $!
+    kill -"$1" "$(pgrep -n -P $! -x tileflow || echo $!)"
     wait $!
     holds stopped '.finished == false'
     continues stopped
 }
 for signal in TERM INT USR1; do check "SIG$signal" signalled $signal; done
-check "SIGUSR1 to mpirun" signalled USR1 2
+check "SIGUSR1 to one of two ranks" signalled USR1 2
 
 wall_time() {
     run limited "${endless[@]}" --wall-time 1s

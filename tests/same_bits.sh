@@ -24,20 +24,22 @@ policy() {
 }
 for name in $(tileflow info | sed -n 's/^policies//p' | tr -d ,); do check "policy $name" policy "$name"; done
 
+# device API OPTIONS CASE...
 device() {
-    local api=$1
-    shift
+    local api=$1 workers
+    read -ra workers <<<"$2"
+    shift 2
     export STARPU_OPENCL_ON_CPUS=1
     tileflow info | grep -qiE "^devices.* [1-9][0-9]* $api" || skip "no $api device"
-    run reference-"$api" "${busy[@]}" "${extra[@]}" --cpus 1
-    run other "${busy[@]}" "${extra[@]}" --gpus 1 --gpu-api "$api" "$@"
+    run cores "$@" --cpus 1
+    run other "$@" --gpus 1 --gpu-api "$api" "${workers[@]}"
     holds other ".workers.$api == 1"
-    same_results reference-"$api" other
+    same_results cores other
 }
+changing_sea
 for api in opencl cuda; do
-    extra=(--set advection=muscl)
-    check "$api alone" device $api
-    check "$api beside a core" device $api --cpus 1 --tile 9x7 --sched random
-    extra=(--set advection=upwind --set 'grid.size=[38,20,101]' --steps 3)
-    check "$api with narrow slabs" device $api
+    check "$api alone" device $api '' "${busy[@]}"
+    check "$api beside a core" device $api '--cpus 1 --tile 9x7 --sched random' "${busy[@]}"
+    check "$api with narrow slabs" device $api '' "${busy[@]}" --set advection=upwind --set 'grid.size=[38,20,101]' --steps 3
+    check "$api with a flow that changes" device $api '--tile 2x2' "${changing[@]}"
 done

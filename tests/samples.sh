@@ -5,8 +5,8 @@
 # carries MESH FLOW PLACE [OPTION...]
 carries() {
     cat >case.yaml <<END
-grid: {mesh: $1}
-flow: {files: $2}
+grid: {mesh: "$1"}
+flow: {files: "$2"}
 time: {duration: 10 years}
 tracers:
   age: {age: true}

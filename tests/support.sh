@@ -70,6 +70,16 @@ sea() {
     sed "${1:-}" "$here/data/sea.cdl" | ncgen -o sea.nc
 }
 
+# The same with five daily records, each in a file of its own; `changing` is then a case.
+changing_sea() {
+    for day in 4 3 2 1 0; do
+        sea "s/time_counter = 0/time_counter = $day/; s/\.1, 7/-.$day, 7/g; s/\.02/.$day/"
+        cp sea.nc day$day.nc
+    done
+}
+# shellcheck disable=SC2034 # for the scripts
+changing=(sea.yaml --set 'flow.files=day?.nc' --set time.duration='4 days' --set time.step=5h --set output.every='1 day')
+
 # A small case with everything in it: a fold, land, partial cells, five tracers, a timed release, means.
 # shellcheck disable=SC2034 # for the scripts
 busy=(global --set 'grid.size=[26,20,7]' --set time.duration='40 days' --set output.every='15 days'

@@ -8,12 +8,12 @@ grid:
 flow:
   idealised: polar
 time:
-  duration: 8 years
+  duration: 4 years
 diffusion: {lateral: 500}
 tracers:
   control: {initial: 1}
   dye:
     sources:
-      - {lon: 170, lat: 78, depth: 20, rate: 1 kg/s, end: 30 days}
-output: {every: 1 year, means: true}
-restart: {every: 4 years}
+      - {lon: 170, lat: 76, depth: 20, rate: 1 kg/s, end: 30 days}
+output: {every: 6 months, means: true}
+restart: {every: 2 years}

@@ -196,31 +196,29 @@ static int read_value(const struct binding *b, const struct tf_key *key, const s
     return TF_OK;
 }
 
-/* Levenshtein's, for short words. */
+/* Levenshtein's, for a short word b. */
 static int edit_distance(const char *a, const char *b)
 {
-    enum { LONGEST = 32 };
-    const int length = tf_min((int)strlen(b), LONGEST);
-    int row[LONGEST + 1];
-    for (int n = 0; n <= length; n++)
+    int row[32], length = 0;
+    for (int n = 0; n < TF_COUNT(row); n++)
         row[n] = n;
     for (; *a; a++) {
         int diagonal = row[0]++;
-        for (int n = 1; n <= length; n++) {
-            const int change = diagonal + (tolower((unsigned char)*a) != b[n - 1]);
-            diagonal = row[n];
-            row[n] = tf_min(change, tf_min(row[n], row[n - 1]) + 1);
+        for (length = 0; length + 1 < TF_COUNT(row) && b[length]; length++) {
+            const int change = diagonal + (tolower((unsigned char)*a) != b[length]);
+            diagonal = row[length + 1];
+            row[length + 1] = tf_min(change, tf_min(diagonal, row[length]) + 1);
         }
     }
-    return row[length];
+    return length ? row[length] : TF_COUNT(row);
 }
 
 static int refuse_unknown(const struct binding *b, const struct tf_key *keys,
                           const struct tf_node *node, const char *prefix)
 {
-    const char *known = keys->name, *nearest = keys->name;
-    for (const struct tf_key *key = keys + 1; key->name; key++) {
-        known = tf_format(b->pool, "%s, %s", known, key->name);
+    const char *known = "", *nearest = "";
+    for (const struct tf_key *key = keys; key->name; key++) {
+        known = tf_format(b->pool, "%s%s%s", known, *known ? ", " : "", key->name);
         if (edit_distance(node->key, key->name) < edit_distance(node->key, nearest))
             nearest = key->name;
     }

@@ -6,7 +6,7 @@
 
 #define GYRE_TRANSPORT 40e6   /* [m3/s] */
 #define OVERTURNING 15e6      /* [m3/s] */
-#define POLAR_TRANSPORT 200e6 /* [m3/s] */
+#define POLAR_TRANSPORT 400e6 /* [m3/s] */
 
 struct formula {
     const struct tf_grid *grid;
@@ -88,7 +88,7 @@ static double polar_pattern(const struct tf_grid *grid, int i, int j)
     for (int n = 0; n < 4; n++) {
         const long column = tf_grid_source(grid, TF_T, i + n % 2, j + n / 2, NULL);
         mean +=
-            0.25 * cos(grid->lat[column] * TF_DEGREE) * cos((grid->lon[column] - 80) * TF_DEGREE);
+            0.25 * cos(grid->lat[column] * TF_DEGREE) * cos((grid->lon[column] + 100) * TF_DEGREE);
     }
     return mean;
 }

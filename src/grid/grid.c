@@ -58,13 +58,12 @@ long tf_grid_source(const struct tf_grid *grid, enum tf_point point, int i, int 
 
 int tf_grid_levels(const struct tf_grid *grid, enum tf_point point, int i, int j)
 {
-    int levels = grid->nz;
-    for (int north = 0; north <= (int)(point & TF_V) / TF_V; north++)
-        for (int east = 0; east <= (int)(point & TF_U); east++) {
-            const long column = tf_grid_source(grid, TF_T, i + east, j + north, NULL);
-            levels = tf_min(levels, column < 0 ? 0 : grid->levels[TF_T][column]);
-        }
-    return levels;
+    if (point == TF_F)
+        return tf_min(
+            tf_min(tf_grid_levels(grid, TF_U, i, j), tf_grid_levels(grid, TF_U, i, j + 1)),
+            tf_min(tf_grid_levels(grid, TF_V, i, j), tf_grid_levels(grid, TF_V, i + 1, j)));
+    const long column = tf_grid_source(grid, point, i, j, NULL);
+    return column < 0 ? 0 : grid->levels[point][column];
 }
 
 int tf_grid_close(struct tf_grid *grid, struct tf_error *err)
@@ -83,7 +82,10 @@ int tf_grid_close(struct tf_grid *grid, struct tf_error *err)
             for (int i = 0; i < grid->nx; i++) {
                 const long column = (long)j * grid->nx + i;
                 const bool own = tf_grid_source(grid, point, i, j, NULL) == column;
-                grid->levels[point][column] = own ? tf_grid_levels(grid, point, i, j) : 0;
+                const int beyond =
+                    tf_grid_levels(grid, TF_T, i + (point == TF_U), j + (point == TF_V));
+                grid->levels[point][column] =
+                    own ? tf_min(tf_grid_levels(grid, TF_T, i, j), beyond) : 0;
             }
     return tf_grid_wet_cells(grid) ? TF_OK : tf_fail(err, TF_EINPUT, "the grid has no wet cell");
 }

@@ -10,7 +10,7 @@
 struct tf_archive;
 
 /* The variables of the schema are doubles on (y, x) or (z, y, x), to be put in its order. */
-int tf_archive_create(struct tf_archive **archive, struct tf_pool *pool, const char *path,
+int tf_archive_create(struct tf_archive **result, struct tf_pool *pool, const char *path,
                       struct tf_schema *schema, int version, const char *text,
                       struct tf_error *err);
 int tf_archive_put(struct tf_archive *archive, const char *variable, int k, const double *map,

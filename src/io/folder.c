@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -99,13 +100,29 @@ int tf_file_commit(const char *draft, const char *path, struct tf_error *err)
     return TF_OK;
 }
 
-int tf_file_reserve(const char *path, long from, long bytes, struct tf_error *err)
+static int copy(int from, int to, long room)
 {
-    const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    const int failure = descriptor < 0 ? errno : posix_fallocate(descriptor, from, bytes - from);
-    if (descriptor >= 0)
-        close(descriptor);
+    long length = 0;
+    for (long step = from >= 0; step > 0; length += step) {
+        step = sendfile(to, from, NULL, 1L << 30);
+        if (step < 0)
+            return errno;
+    }
+    const int failure = posix_fallocate(to, length, room);
     if (failure && failure != EOPNOTSUPP && failure != EINVAL)
-        return tf_fail(err, TF_ERUN, "cannot write %s: %s", path, strerror(failure));
-    return TF_OK;
+        return failure;
+    return ftruncate(to, length) == 0 ? 0 : errno;
+}
+
+int tf_file_copy(const char *from, const char *to, long room, struct tf_error *err)
+{
+    const int source = from ? open(from, O_RDONLY | O_CLOEXEC) : -1;
+    const int target =
+        from && source < 0 ? -1 : open(to, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    const int failure = target < 0 ? errno : copy(source, target, room);
+    if (source >= 0)
+        close(source);
+    if (target >= 0)
+        close(target);
+    return failure ? tf_fail(err, TF_ERUN, "cannot write %s: %s", to, strerror(failure)) : TF_OK;
 }

@@ -23,7 +23,8 @@ const char *tf_file_draft(struct tf_pool *pool, const char *path);
 /* Puts the draft on disk, then in the file's place. */
 int tf_file_commit(const char *draft, const char *path, struct tf_error *err);
 
-/* Makes sure that the disk has room for a file to reach this size. */
-int tf_file_reserve(const char *path, long from, long bytes, struct tf_error *err);
+/* Makes a copy of a file, or with NULL an empty one, and checks that `room` more bytes would fit.
+ */
+int tf_file_copy(const char *from, const char *to, long room, struct tf_error *err);
 
 #endif

@@ -170,6 +170,47 @@ static int read_size(const struct reading *r, struct tf_grid *grid, int axis, en
     return TF_OK;
 }
 
+/* A mask may close a face between two wet cells. The last column and row are left to the topology.
+ */
+static int apply_face_mask(struct tf_grid *grid, enum tf_point point,
+                           const struct tf_variable *mask, double *map, struct tf_error *err)
+{
+    const struct tf_box inner = {0, 0, grid->nx - (point == TF_U), grid->ny - (point == TF_V)};
+    TF_TRY(tf_gridded_check(mask, grid, err));
+    for (int k = 0; k < grid->nz; k++) {
+        TF_TRY(tf_gridded_read(mask, 0, k, grid, tf_grid_box(grid), map, err));
+        TF_EACH_COLUMN (column, inner, grid->nx)
+            if (map[column] == 0 && k < grid->levels[point][column])
+                grid->levels[point][column] = k;
+    }
+    return TF_OK;
+}
+
+/* A domain_cfg has no masks. NEMO 5 cuts its faces to mbku and mbkv, if it has those, and closes
+ * the faces that are left with a single level. */
+static int close_faces(const struct reading *r, struct tf_grid *grid, enum tf_point point,
+                       struct tf_error *err)
+{
+    double *map = TF_NEW(r->scratch, double, tf_grid_columns(grid));
+    const struct tf_variable *mask = tf_catalog_find(r->files, point == TF_U ? "umask" : "vmask");
+    if (mask && mask->nz)
+        return apply_face_mask(grid, point, mask, map, err);
+    if (grid->nz <= 2 || !attribute(r, "Iperio") || !attribute(r, "CfgName"))
+        return TF_OK;
+    const struct tf_variable *last_level =
+        tf_catalog_find(r->files, point == TF_U ? "mbku" : "mbkv");
+    if (last_level) {
+        TF_TRY(tf_gridded_check(last_level, grid, err));
+        TF_TRY(tf_gridded_read(last_level, 0, 0, grid, tf_grid_box(grid), map, err));
+    }
+    for (long column = 0; column < tf_grid_columns(grid); column++) {
+        int *levels = &grid->levels[point][column];
+        const double open = last_level ? fmin(*levels, map[column]) : *levels;
+        *levels = open > 1 ? (int)open : 0;
+    }
+    return TF_OK;
+}
+
 static int read_mesh(struct reading *r, struct tf_grid *grid, struct tf_pool *pool,
                      struct tf_topology given, struct tf_error *err)
 {
@@ -188,6 +229,8 @@ static int read_mesh(struct reading *r, struct tf_grid *grid, struct tf_pool *po
     }
     if (tf_grid_close(grid, err) != TF_OK)
         return tf_fail_at(err, TF_EINPUT, "%s", tf_catalog_describe(r->files, r->scratch));
+    TF_TRY(close_faces(r, grid, TF_U, err));
+    TF_TRY(close_faces(r, grid, TF_V, err));
     for (int point = TF_T; point <= TF_V; point++)
         for (int axis = 0; axis < 2; axis++)
             TF_TRY(read_size(r, grid, axis, point, err));

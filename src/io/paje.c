@@ -28,12 +28,12 @@ static bool write_sorted(FILE *file, char *text, struct tf_pool *pool)
 {
     struct line *lines = NULL;
     int count = 0;
-    while (text) {
+    do {
         char *line = strsep(&text, "\n"), *rest;
         const bool timed = strtol(line, &rest, 10) > LAST_DEFINITION;
         TF_APPEND(pool, lines, count,
                   ((struct line){timed ? strtod(rest, NULL) : -INFINITY, line}));
-    }
+    } while (text);
     qsort(lines, count, sizeof *lines, earlier);
     for (int n = 0; n < count; n++)
         if (*lines[n].text)

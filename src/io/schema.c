@@ -57,15 +57,21 @@ static int put_attributes(int file, int id, const char *const *attributes)
     return NC_NOERR;
 }
 
-static int define_dimension(int file, struct tf_schema_dimension dimension)
+int tf_schema_compare(const struct tf_schema *schema, int file, bool *complete)
 {
     int id;
-    size_t length;
-    if (NC(nc_inq_dimid(file, dimension.name, &id)) != NC_NOERR)
-        return NC(nc_def_dim(file, dimension.name, dimension.length, &id));
-    NC_TRY(nc_inq_dimlen(file, id, &length));
-    return dimension.length == TF_RECORDS || length == (size_t)dimension.length ? NC_NOERR
-                                                                                : NC_EDIMSIZE;
+    for (int n = 0; n < schema->dimension_count; n++) {
+        size_t length;
+        NC_TRY(nc_inq_dimid(file, schema->dimensions[n].name, &id));
+        NC_TRY(nc_inq_dimlen(file, id, &length));
+        if (schema->dimensions[n].length != TF_RECORDS &&
+            schema->dimensions[n].length != (long)length)
+            return NC_EDIMSIZE;
+    }
+    *complete = true;
+    for (int n = 0; n < schema->variable_count; n++)
+        *complete &= NC(nc_inq_varid(file, schema->variables[n].name, &id)) == NC_NOERR;
+    return NC_NOERR;
 }
 
 static int define_variable(const struct tf_schema *schema,
@@ -100,8 +106,8 @@ int tf_schema_define(const struct tf_schema *schema, int file, bool compressed)
     int existing, id;
     NC_TRY(nc_inq_nvars(file, &existing));
     TF_TRY(put_attributes(file, NC_GLOBAL, schema->attributes));
-    for (int n = 0; n < schema->dimension_count; n++)
-        TF_TRY(define_dimension(file, schema->dimensions[n]));
+    for (int n = 0; n < schema->dimension_count && !existing; n++)
+        NC_TRY(nc_def_dim(file, schema->dimensions[n].name, schema->dimensions[n].length, &id));
     for (int n = 0; n < schema->variable_count; n++)
         if (NC(nc_inq_varid(file, schema->variables[n].name, &id)) != NC_NOERR)
             TF_TRY(define_variable(schema, &schema->variables[n], file, compressed, &id));

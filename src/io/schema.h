@@ -43,7 +43,12 @@ const char *tf_schema_clash(const struct tf_schema *schema);
 /* At least the size of the values that it holds. */
 long tf_schema_bytes(const struct tf_schema *schema);
 
-/* For io alone: defines what an open NetCDF file does not have yet, and returns NetCDF's status.
+/* The rest is for io alone; it takes open NetCDF files, and returns NetCDF's status. */
+
+/* Fails if the file has other dimensions, and tells whether it has every variable. */
+int tf_schema_compare(const struct tf_schema *schema, int file, bool *complete);
+
+/* Defines what the file does not have yet.
  * `compressed` gives each variable without values one chunk per map. */
 int tf_schema_define(const struct tf_schema *schema, int file, bool compressed);
 

@@ -1,18 +1,17 @@
 #include "io/series.h"
 
 #include "io/folder.h"
+#include "io/journal_driver.h"
 #include "io/nc.h"
 
 #include <errno.h>
 #include <float.h>
-#include <hdf5.h>
+
 #include <isa-l/igzip_lib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define INDEX_ROOM (64L << 10) /* bytes kept free for HDF5's own structures */
 
 struct variable {
     const char *name;
@@ -26,12 +25,13 @@ struct variable {
 struct tf_series {
     struct tf_pool *pool;
     const char *path;
+    struct tf_journal journal;
     hid_t file;
     struct variable *variables;
     int variable_count;
     hsize_t records;
     double end;
-    long reserved;
+
     unsigned char *shuffled, *packed, *workspace;
     size_t packed_room;
 };
@@ -39,24 +39,7 @@ struct tf_series {
 static int fail(const struct tf_series *series, struct tf_error *err)
 {
     return tf_fail(err, TF_ERUN, "cannot write %s: %s", series->path,
-                   errno ? strerror(errno) : "HDF5 failed");
-}
-
-static long file_bytes(const struct tf_series *series)
-{
-    hsize_t bytes = 0;
-    NC(H5Fget_filesize(series->file, &bytes));
-    return (long)bytes;
-}
-
-static int make_room(struct tf_series *series, size_t bytes, struct tf_error *err)
-{
-    const long used = file_bytes(series), needed = used + (long)bytes + INDEX_ROOM;
-    if (needed > series->reserved) {
-        TF_TRY(tf_file_reserve(series->path, used, needed + INDEX_ROOM, err));
-        series->reserved = needed + INDEX_ROOM;
-    }
-    return TF_OK;
+                   series->journal.failure ? strerror(series->journal.failure) : "HDF5 failed");
 }
 
 static herr_t set_records(struct variable *variable, hsize_t records)
@@ -67,24 +50,20 @@ static herr_t set_records(struct variable *variable, hsize_t records)
     return NC(H5Dset_extent(variable->dataset, variable->extent));
 }
 
-static herr_t flush(struct tf_series *series)
+static int commit(struct tf_series *series, struct tf_error *err)
 {
     herr_t status = 0;
     for (int n = 0; n < series->variable_count; n++)
         status |= set_records(&series->variables[n], series->records);
-    series->reserved = 0; /* HDF5 trims the file */
-    return status | NC(H5Fflush(series->file, H5F_SCOPE_LOCAL));
+    if (status < 0 || NC(H5Fflush(series->file, H5F_SCOPE_LOCAL)) < 0)
+        return fail(series, err);
+    tf_journal_commit(&series->journal);
+    return series->journal.failure ? fail(series, err) : TF_OK;
 }
 
-static void close_series(void *argument)
+static void close_file(void *series)
 {
-    struct tf_series *series = argument;
-    flush(series);
-    const long bytes = file_bytes(series);
-    for (int n = 0; n < series->variable_count; n++)
-        NC(H5Dclose(series->variables[n].dataset));
-    if (NC(H5Fclose(series->file)) >= 0 && bytes > 0)
-        (void)!truncate(series->path, bytes);
+    NC(H5Fclose(((struct tf_series *)series)->file));
 }
 
 /* Takes up every chunked variable, whether or not this run writes it, so that all keep one length.
@@ -125,32 +104,49 @@ static struct variable *find(const struct tf_series *series, const char *name)
     return NULL;
 }
 
-static int define(const char *path, const struct tf_schema *schema, struct tf_error *err)
+/* Whether the file is there with every variable; an error if it has other dimensions. */
+static int inspect(const char *path, const struct tf_schema *schema, bool *complete,
+                   struct tf_error *err)
 {
-    struct tf_pool pool = {0};
-    const bool exists = access(path, F_OK) == 0;
-    const char *draft = tf_file_draft(&pool, path);
-    const long room = INDEX_ROOM + 8192L * schema->variable_count + tf_schema_bytes(schema);
-    int status = tf_file_reserve(draft, 0, room, err), file;
-    unlink(draft);
-    if (status == TF_OK) {
-        int nc =
-            exists ? NC(nc_open(path, NC_WRITE, &file)) : NC(nc_create(draft, NC_NETCDF4, &file));
-        if (nc == NC_NOERR) {
-            NC(nc_redef(file));
-            nc = tf_schema_define(schema, file, true);
-            const int closed = NC(nc_close(file));
-            nc = nc != NC_NOERR ? nc : closed;
-        }
-        if (nc != NC_NOERR)
-            status = exists ? tf_fail(err, TF_EINPUT, "cannot continue %s: %s; give another --out",
-                                      path, nc_strerror(nc))
-                            : tf_fail(err, TF_ERUN, "cannot write %s: %s", path, nc_strerror(nc));
-        else if (!exists)
-            status = tf_file_commit(draft, path, err);
+    struct tf_journal journal;
+    tf_journal_open(&journal, path);
+    tf_journal_close(&journal);
+    int file, status = NC(nc_open(path, NC_NOWRITE, &file));
+    if (status == NC_NOERR) {
+        status = tf_schema_compare(schema, file, complete);
+        NC(nc_close(file));
     }
-    tf_pool_release(&pool);
-    return status;
+    if (status != NC_NOERR)
+        return tf_fail(err, TF_EINPUT, "cannot continue %s: %s; give another --out", path,
+                       status == NC_EDIMSIZE ? "its dimensions or basins are not this run's"
+                                             : nc_strerror(status));
+    return TF_OK;
+}
+
+/* NetCDF works on a draft, for which there is known to be room. */
+static int define(const char *path, const struct tf_schema *schema, struct tf_pool *pool,
+                  struct tf_error *err)
+{
+    const bool exists = access(path, F_OK) == 0;
+    bool complete = false;
+    if (exists)
+        TF_TRY(inspect(path, schema, &complete, err));
+    if (complete)
+        return TF_OK;
+    const char *draft = tf_file_draft(pool, path);
+    TF_TRY(tf_file_copy(exists ? path : NULL, draft,
+                        8192L * (8 + schema->variable_count) + tf_schema_bytes(schema), err));
+    int file, status = exists ? NC(nc_open(draft, NC_WRITE, &file))
+                              : NC(nc_create(draft, NC_NETCDF4, &file));
+    if (status == NC_NOERR) {
+        NC(nc_redef(file));
+        status = tf_schema_define(schema, file, true);
+        const int closed = NC(nc_close(file));
+        status = status != NC_NOERR ? status : closed;
+    }
+    if (status != NC_NOERR)
+        return tf_fail(err, TF_ERUN, "cannot write %s: %s", path, nc_strerror(status));
+    return tf_file_commit(draft, path, err);
 }
 
 static int keep_records(struct tf_series *series, double until, struct tf_error *err)
@@ -172,24 +168,23 @@ static int keep_records(struct tf_series *series, double until, struct tf_error 
             break;
         series->end = value;
     }
-    return flush(series) < 0 ? fail(series, err) : TF_OK;
+    return commit(series, err);
 }
 
 int tf_series_open(struct tf_series **result, struct tf_pool *pool, const char *path,
                    const struct tf_schema *schema, double keep_until, struct tf_error *err)
 {
-    TF_TRY(define(path, schema, err));
+    TF_TRY(define(path, schema, pool, err));
     struct tf_series *series = *result = TF_NEW(pool, struct tf_series, 1);
     *series = (struct tf_series){.pool = pool, .path = path, .end = -INFINITY};
+    tf_journal_open(&series->journal, path);
+    tf_pool_defer(pool, tf_journal_close, &series->journal);
     tf_nc_lock();
-    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_file_locking(access, false, true); /* so that users can look at a run in progress */
-    series->file = H5Fopen(path, H5F_ACC_RDWR, access);
-    H5Pclose(access);
+    series->file = tf_journal_hdf5_open(&series->journal, path);
+    tf_pool_defer(pool, close_file, series);
     if (tf_nc_unlock(H5Literate(series->file, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, take_variable,
                                 series)) < 0)
         return fail(series, err);
-    tf_pool_defer(pool, close_series, series);
 
     size_t largest = 0;
     for (int n = 0; n < series->variable_count; n++)
@@ -271,14 +266,14 @@ int tf_series_put(struct tf_series *series, const char *name, int layer, const d
                        "'%s' is too large for single precision; set output.precision to double",
                        name);
     const size_t bytes = deflate(series, variable->values * variable->bytes_each);
-    TF_TRY(make_room(series, bytes, err));
 
     hsize_t place[4] = {variable->has_records ? series->records : 0};
     if (variable->rank - variable->has_records == 3)
         place[variable->rank - 3] = (hsize_t)layer;
-    errno = 0;
+
     if (bytes == 0 || set_records(variable, series->records + 1) < 0 ||
-        NC(H5Dwrite_chunk(variable->dataset, H5P_DEFAULT, 0, place, bytes, series->packed)) < 0)
+        NC(H5Dwrite_chunk(variable->dataset, H5P_DEFAULT, 0, place, bytes, series->packed)) < 0 ||
+        series->journal.failure)
         return fail(series, err);
     return TF_OK;
 }
@@ -288,14 +283,12 @@ int tf_series_commit(struct tf_series *series, double time, struct tf_error *err
     TF_TRY(tf_series_put(series, "time", 0, &time, err));
     series->records++;
     series->end = time;
-    return flush(series) < 0 ? fail(series, err) : TF_OK;
+    return commit(series, err);
 }
 
-int tf_series_sync(const struct tf_series *series, struct tf_error *err)
+int tf_series_sync(struct tf_series *series, struct tf_error *err)
 {
-    int *descriptor;
-    if (NC(H5Fget_vfd_handle(series->file, H5P_DEFAULT, (void **)&descriptor)) < 0 ||
-        fsync(*descriptor) != 0)
-        return fail(series, err);
-    return TF_OK;
+    if (fsync(series->journal.descriptor) != 0)
+        series->journal.failure = errno;
+    return series->journal.failure ? fail(series, err) : TF_OK;
 }

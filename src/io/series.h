@@ -1,8 +1,8 @@
 /* A compressed NetCDF-4 file that grows by records.
  *
  * NetCDF defines it. Records go in through HDF5 as finished chunks, so that compressing them, at
- * several times zlib's speed, does not hold up the thread that reads the flow. Disk space is
- * reserved before HDF5 needs it, since HDF5 does not survive a full disk. */
+ * several times zlib's speed, does not hold up the thread that reads the flow. Each record is
+ * one transaction of a journal. */
 #ifndef TF_IO_SERIES_H
 #define TF_IO_SERIES_H
 
@@ -12,7 +12,7 @@ struct tf_series;
 
 /* Makes the file, which must have the variable "time"; or, if it exists, adds the variables that it
  * lacks and drops its records after `keep_until`. The pool's release drops an unfinished record. */
-int tf_series_open(struct tf_series **series, struct tf_pool *pool, const char *path,
+int tf_series_open(struct tf_series **result, struct tf_pool *pool, const char *path,
                    const struct tf_schema *schema, double keep_until, struct tf_error *err);
 
 /* The time of the last record, or minus infinity. */
@@ -20,13 +20,13 @@ double tf_series_end(const struct tf_series *series);
 
 /* Writes one map, the last two dimensions, of a variable: at `layer` of the dimension before them
  * if there is one, and in the unfinished record if the variable has records. NaN marks a gap. */
-int tf_series_put(struct tf_series *series, const char *variable, int layer, const double *values,
+int tf_series_put(struct tf_series *series, const char *name, int layer, const double *values,
                   struct tf_error *err);
 
 /* Finishes the record. */
 int tf_series_commit(struct tf_series *series, double time, struct tf_error *err);
 
 /* Waits until the finished records are on disk. */
-int tf_series_sync(const struct tf_series *series, struct tf_error *err);
+int tf_series_sync(struct tf_series *series, struct tf_error *err);
 
 #endif

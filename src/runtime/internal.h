@@ -18,6 +18,7 @@ struct tf_channels {
 struct tf_block {
     starpu_data_handle_t handle;
     struct tf_layout layout;
+    int readers; /* submitted since the last writer */
 };
 
 struct tf_kernel {
@@ -67,12 +68,12 @@ struct tf_gpu_plan tf_gpu_plan(enum tf_kernel_id kernel, struct tf_launch *launc
 const char *tf_cpu_levels(struct tf_pool *pool);
 int tf_cpu_choose(struct tf_runtime *runtime, const char *simd, struct tf_error *err);
 void tf_cpu_prepare(struct tf_runtime *runtime, struct tf_pool *pool);
-void tf_cpu_run(void *buffers[], void *call);
+void tf_cpu_run(void *buffers[], void *argument);
 
-void tf_cuda_run(void *buffers[], void *call);
+void tf_cuda_run(void *buffers[], void *argument);
 
 int tf_opencl_prepare(struct tf_runtime *runtime, struct tf_pool *pool, struct tf_error *err);
-void tf_opencl_run(void *buffers[], void *call);
+void tf_opencl_run(void *buffers[], void *argument);
 
 /* Finds this rank's share of the node, and binds the process to it. */
 int tf_machine_share(struct tf_machine *machine, const struct tf_ranks *ranks,

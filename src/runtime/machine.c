@@ -62,7 +62,7 @@ static void take_share(struct tf_machine *machine, hwloc_topology_t topology,
 
 static long second_level_cache(hwloc_topology_t topology)
 {
-    const hwloc_obj_t cache = hwloc_get_obj_by_type(topology, HWLOC_OBJ_L2CACHE, 0);
+    const struct hwloc_obj *cache = hwloc_get_obj_by_type(topology, HWLOC_OBJ_L2CACHE, 0);
     const long usual = 512L << 10;
     if (!cache || !cache->attr->cache.size)
         return usual;

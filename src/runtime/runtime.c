@@ -25,7 +25,7 @@ static int choose_policy(struct tf_runtime *runtime, struct tf_pool *pool, struc
 {
     if (runtime->options.scheduler)
         setenv("STARPU_SCHED", runtime->options.scheduler, 1);
-    const char *name = getenv("STARPU_SCHED") ? getenv("STARPU_SCHED") : DEFAULT_POLICY;
+    const char *asked = getenv("STARPU_SCHED"), *name = asked ? asked : DEFAULT_POLICY;
     runtime->scheduler = tf_format(pool, "%s", name);
     for (struct starpu_sched_policy **p = starpu_sched_get_predefined_policies(); *p; p++)
         if (strcmp((*p)->policy_name, name) == 0)
@@ -54,14 +54,19 @@ static int choose_gpus(struct starpu_conf *conf, const struct tf_runtime *runtim
     int wanted = options->gpus;
     if (wanted == TF_DEFAULT && api)
         wanted = 1;
-    if (wanted == TF_DEFAULT && (conf->ncuda >= 0 || conf->nopencl >= 0))
-        return TF_OK; /* STARPU_NCUDA or STARPU_NOPENCL decides */
+    if (wanted == TF_DEFAULT && (conf->ncuda > 0 || conf->nopencl > 0)) {
+        conf->ncuda = tf_max(conf->ncuda, 0); /* STARPU_NCUDA or STARPU_NOPENCL has decided */
+        conf->nopencl = tf_max(conf->nopencl, 0);
+        return TF_OK;
+    }
+    const bool may_cuda = wanted > 0 || conf->ncuda != 0,
+               may_opencl = wanted > 0 || conf->nopencl != 0;
     conf->ncuda = conf->nopencl = 0;
     if (wanted == 0 || (wanted == TF_DEFAULT && conf->ncpus > 0))
         return TF_OK;
 
-    const bool cuda = api ? strcmp(api, "cuda") == 0 : tf_cuda_devices() > 0;
-    const int devices = cuda ? tf_cuda_devices() : tf_opencl_devices();
+    const bool cuda = api ? strcmp(api, "cuda") == 0 : may_cuda && tf_cuda_devices() > 0;
+    const int devices = cuda ? tf_cuda_devices() : may_opencl ? tf_opencl_devices() : 0;
     if (wanted > devices)
         return tf_fail(err, TF_EINPUT,
                        "--gpus %d: found %d %s; 'tileflow info' lists what there is", wanted,

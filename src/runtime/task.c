@@ -8,6 +8,8 @@
 /* Raise this when kernels change enough to outdate the timings that StarPU keeps. */
 #define MODEL_VERSION "1"
 
+#define MAX_READERS 512
+
 #define MODE_IN STARPU_R
 #define MODE_OUT STARPU_W
 #define MODE_INOUT STARPU_RW
@@ -51,6 +53,23 @@ void tf_codelets_make(struct tf_runtime *runtime, struct tf_pool *pool)
     }
 }
 
+static void release_at_once(void *handle)
+{
+    starpu_data_release_on_node(handle, STARPU_ACQUIRE_NO_NODE);
+}
+
+/* StarPU built with FxT remembers every reader of a handle until its next writer, and constant data
+ * has none. A write access that moves no data and blocks nobody makes it forget them. */
+static void count_reader(struct tf_block *block, enum starpu_data_access_mode mode)
+{
+    block->readers = mode == STARPU_R ? block->readers + 1 : 0;
+    if (block->readers <= MAX_READERS)
+        return;
+    block->readers = 0;
+    starpu_data_acquire_on_node_cb(block->handle, STARPU_ACQUIRE_NO_NODE, STARPU_RW,
+                                   release_at_once, block->handle);
+}
+
 /* Each block becomes one handle of the task, however often the kernel takes it. */
 static void name_handles(struct starpu_task *task, struct tf_call *call,
                          struct tf_block *const blocks[])
@@ -62,6 +81,7 @@ static void name_handles(struct starpu_task *task, struct tf_call *call,
     }
     for (int n = 0; n < kernel->buffers; n++) {
         call->launch.layouts[n] = blocks[n]->layout;
+        count_reader(blocks[n], kernel->modes[n]);
         int first = 0;
         while (blocks[first] != blocks[n])
             first++;

@@ -9,9 +9,17 @@ struct placed_source {
     int tracer;
 };
 
-/* In order of row, and within a row in the case's order. */
-struct tf_tile_sources {
-    struct placed_source *items;
+/* A table that is replaced when its numbers change, so that no step waits for the one before. */
+struct changing_table {
+    struct tf_pool pool;
+    struct tf_block *block;
+    double *values;
+    int count;
+};
+
+struct tf_tile_tables {
+    struct changing_table rates, releases;
+    struct placed_source *sources; /* in order of column, and then in the case's */
     int count;
 };
 
@@ -22,13 +30,14 @@ static void add(struct tf_tally *tally, double x)
     tally->sum = sum;
 }
 
-static void release_table(void *table)
+static void release_tables(void *argument)
 {
-    tf_pool_release(&((struct tf_changing_table *)table)->pool);
+    struct tf_tile_tables *tables = argument;
+    tf_pool_release(&tables->rates.pool);
+    tf_pool_release(&tables->releases.pool);
 }
 
-static void update(struct tf_changing_table *table, const char *name, const double *values,
-                   int count)
+static void update(struct changing_table *table, const char *name, const double *values, int count)
 {
     if (table->block && count == table->count &&
         memcmp(values, table->values, count * sizeof *values) == 0)
@@ -56,17 +65,17 @@ static struct emission emit(const struct tf_source *source, double decay, double
 
 static void update_releases(struct tf_transport *t, int tile, double elapsed, double dt)
 {
-    const struct tf_tile_sources *sources = &t->sources[tile];
-    if (t->releases[tile].block && sources->count == 0)
+    struct tf_tile_tables *tables = &t->tables[tile];
+    if (tables->releases.block && tables->count == 0)
         return;
     const struct tf_box box = t->q.tiling->tiles[tile].box;
     const long nx = t->q.tiling->grid->nx;
     int count = box.nj + 1, n = 0;
     for (int j = 0; j <= box.nj; j++) {
-        t->draft[j] = count;
-        for (; n < sources->count && sources->items[n].source->column / nx == box.j + j; n++) {
-            const struct placed_source placed = sources->items[n];
-            double *release = t->draft + count;
+        t->releases[j] = count;
+        for (; n < tables->count && tables->sources[n].source->column / nx == box.j + j; n++) {
+            const struct placed_source placed = tables->sources[n];
+            double *release = t->releases + count;
             release[RELEASE_TRACER] = placed.tracer;
             release[RELEASE_COLUMN] = (double)(placed.source->column % nx - box.i);
             release[RELEASE_LEVEL] = placed.source->level;
@@ -75,15 +84,15 @@ static void update_releases(struct tf_transport *t, int tile, double elapsed, do
             count += release[RELEASE_AMOUNT] != 0 ? RELEASE_ENTRIES : 0;
         }
     }
-    update(&t->releases[tile], "releases", t->draft, count);
+    update(&tables->releases, "releases", t->releases, count);
 }
 
-static void update_rates(struct tf_transport *t, double elapsed, double dt)
+static void draft_rates(struct tf_transport *t, double elapsed, double dt)
 {
     for (int n = 0; n < t->count; n++) {
         struct tf_tracer *tracer = &t->tracers[n];
-        t->draft[n * RATE_ENTRIES + RATE_AGEING] = tracer->age ? dt : 0;
-        t->draft[n * RATE_ENTRIES + RATE_DECAY] = -expm1(-tracer->decay * dt);
+        t->rates[n * RATE_ENTRIES + RATE_AGEING] = tracer->age ? dt : 0;
+        t->rates[n * RATE_ENTRIES + RATE_DECAY] = -expm1(-tracer->decay * dt);
         if (tracer->age)
             add(&tracer->source, dt * t->volume);
         for (int s = 0; s < tracer->source_count; s++) {
@@ -92,7 +101,6 @@ static void update_rates(struct tf_transport *t, double elapsed, double dt)
             add(&tracer->decayed, emission.left - emission.emitted);
         }
     }
-    update(&t->rates, "rates", t->draft, t->count * RATE_ENTRIES);
 }
 
 void tf_transport_step(struct tf_transport *t, const struct tf_flow_state *flow, long number,
@@ -102,15 +110,17 @@ void tf_transport_step(struct tf_transport *t, const struct tf_flow_state *flow,
     const struct transport_args args = {tf_flow_step(flow, dt, t->advection, t->count),
                                         (double)number};
     tf_runtime_mark_step(number);
-    update_rates(t, elapsed, dt);
+    draft_rates(t, elapsed, dt);
     TF_EACH_TILE (tile, q.tiling) {
+        struct tf_tile_tables *tables = &t->tables[tile];
+        update(&tables->rates, "rates", t->rates, t->count * RATE_ENTRIES);
         update_releases(t, tile, elapsed, dt);
         struct tf_work work = tf_tile_work(q.tiling, tile);
         work.urgent = tf_exchange_sends(t->exchange, tile);
         work.variant = t->advection;
         tf_submit_transport(q.runtime, work, args,
-                            (union transport_blocks){TF_FLOW_BLOCKS.rates = t->rates.block,
-                                                     .releases = t->releases[tile].block,
+                            (union transport_blocks){TF_FLOW_BLOCKS.rates = tables->rates.block,
+                                                     .releases = tables->releases.block,
                                                      .q = q.blocks[tile], .next = next.blocks[tile],
                                                      .ledger = t->ledger.blocks[tile]});
     }
@@ -132,23 +142,22 @@ static int by_column(const void *a, const void *b)
 static void place_sources(struct tf_transport *t, struct tf_pool *pool)
 {
     const struct tf_tiling *tiling = t->q.tiling;
-    long entries = (long)t->count * RATE_ENTRIES + tiling->grid->ny + 1;
-    t->sources = TF_NEW(pool, struct tf_tile_sources, tiling->count);
+    long entries = tiling->grid->ny + 1;
+    t->tables = TF_NEW(pool, struct tf_tile_tables, tiling->count);
     for (int n = 0; n < t->count; n++)
         for (int s = 0; s < t->tracers[n].source_count; s++, entries += RELEASE_ENTRIES) {
             const struct tf_source *source = &t->tracers[n].sources[s];
-            struct tf_tile_sources *list = &t->sources[tf_tiling_find(tiling, source->column)];
-            TF_APPEND(pool, list->items, list->count, ((struct placed_source){source, n}));
+            struct tf_tile_tables *tables = &t->tables[tf_tiling_find(tiling, source->column)];
+            TF_APPEND(pool, tables->sources, tables->count, ((struct placed_source){source, n}));
         }
-    t->draft = TF_NEW(pool, double, entries);
-    t->releases = TF_NEW(pool, struct tf_changing_table, tiling->count);
+    t->rates = TF_NEW(pool, double, t->count *RATE_ENTRIES);
+    t->releases = TF_NEW(pool, double, entries);
     TF_EACH_TILE (tile, tiling) {
-        if (t->sources[tile].count)
-            qsort(t->sources[tile].items, t->sources[tile].count, sizeof(struct placed_source),
-                  by_column);
-        tf_pool_defer(pool, release_table, &t->releases[tile]);
+        struct tf_tile_tables *tables = &t->tables[tile];
+        if (tables->count)
+            qsort(tables->sources, tables->count, sizeof *tables->sources, by_column);
+        tf_pool_defer(pool, release_tables, tables);
     }
-    tf_pool_defer(pool, release_table, &t->rates);
 }
 
 int tf_transport_new(struct tf_transport *t, struct tf_pool *pool,

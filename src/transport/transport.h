@@ -7,14 +7,6 @@
 #include "runtime/sums.h"
 #include "transport/tracer.h"
 
-/* A table that is replaced when its numbers change, so that no step waits for the one before. */
-struct tf_changing_table {
-    struct tf_pool pool;
-    struct tf_block *block;
-    double *values;
-    int count;
-};
-
 struct tf_transport {
     struct tf_tracer *tracers;
     int count;
@@ -24,9 +16,8 @@ struct tf_transport {
     struct tf_field q, previous; /* one component for each tracer; they swap at each step */
     struct tf_field ledger;      /* see codelets/transport.h */
     struct tf_exchange *exchange;
-    struct tf_changing_table rates, *releases; /* the second by tile */
-    struct tf_tile_sources *sources;           /* by tile */
-    double *draft;                             /* room for any table */
+    struct tf_tile_tables *tables; /* by tile */
+    double *rates, *releases;      /* room to draft the tables in */
 };
 
 int tf_transport_new(struct tf_transport *transport, struct tf_pool *pool,
@@ -37,8 +28,8 @@ int tf_transport_new(struct tf_transport *transport, struct tf_pool *pool,
 void tf_transport_step(struct tf_transport *transport, const struct tf_flow_state *flow,
                        long number, double elapsed, double dt);
 
-/* `ledger` holds the sums of the ledger, and `final` is the tracer's amount now. */
-struct tf_budget tf_transport_budget(const struct tf_transport *transport, int tracer,
+/* `ledger` holds the sums of the ledger, and `final` is tracer n's amount now. */
+struct tf_budget tf_transport_budget(const struct tf_transport *transport, int n,
                                      const struct tf_sums *ledger, double final);
 
 #endif
