@@ -44,7 +44,7 @@ as_people_save_it() {
     mkdir -p 'mes données [1]'
     sea 's/\b7\b/NaN/g'
     mv sea.nc 'mes données [1]'
-    { printf '\xef\xbb\xbf'; sed 's/1e3/1.0E+3 m^2\/s/; s/10 days/"240h"/; s/files: sea.nc/files: [s?a.nc]/; s/$/\r/' sea.yaml; } >'mes données [1]/sea.yaml'
+    { printf '\xef\xbb\xbf'; sed 's/1e3/1.0E+3 m^2\/s/; s/: 10 days/:\xc2\xa0"240h"/; s/files: sea.nc/files: [s?a.nc]/; s/$/\r/' sea.yaml; } >'mes données [1]/sea.yaml'
     run saved 'mes données [1]/sea.yaml'
     same_results clean saved
 }

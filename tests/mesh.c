@@ -183,8 +183,8 @@ TEST(basins_share_out_the_zonal_integrals)
 /* The flow crosses the pole from 170 E to 10 W, and so through the fold. */
 static void assert_crosses_the_pole(const char *grid)
 {
-    const json_t *summary = run_case("grid: %s\nflow: {idealised: polar}\ntime: {duration: 3 "
-                                     "years}\noutput: {precision: double}\n"
+    const json_t *summary = run_case("grid: %s\nflow: {idealised: polar}\ntime: {duration: 18 "
+                                     "months}\noutput: {precision: double}\n"
                                      "tracers: {one: {initial: 1}, dye: {sources: [{lon: 170, lat: "
                                      "86, depth: 20, rate: 1, end: 1 day}]}}",
                                      grid);

@@ -60,6 +60,20 @@ int tf_paths_add(struct tf_paths *paths, struct tf_pool *pool, const char *folde
     return TF_OK;
 }
 
+/* Text pasted from a page or a document brings no-break spaces, which YAML takes for letters. */
+static size_t plain_spaces(char *text, size_t length)
+{
+    size_t kept = 0;
+    for (size_t n = 0; n < length; n++) {
+        text[kept++] = text[n];
+        if (text[n] == '\xc2' && text[n + 1] == '\xa0') {
+            text[kept - 1] = ' ';
+            n++;
+        }
+    }
+    return kept;
+}
+
 static int read_file(struct tf_case *c, struct tf_pool *pool, const char *path,
                      struct tf_error *err)
 {
@@ -84,7 +98,7 @@ static int read_file(struct tf_case *c, struct tf_pool *pool, const char *path,
     struct tf_origin *origin = TF_NEW(pool, struct tf_origin, 1);
     *origin = (struct tf_origin){path, tf_format(pool, "%.*s", (int)(base - path), path), true};
     c->name = dot && dot > base ? tf_format(pool, "%.*s", (int)(dot - base), base) : base;
-    return tf_tree_parse(&c->tree, pool, origin, text, length, err);
+    return tf_tree_parse(&c->tree, pool, origin, text, plain_spaces(text, length), err);
 }
 
 static int read_tree(struct tf_case *c, struct tf_pool *pool, const char *name,
