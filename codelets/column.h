@@ -32,7 +32,7 @@ TF_DEVICE real cut_tail(real x)
 TF_DEVICE void mix_upward(const struct slab *s, int count)
 {
     for (offset k = s->depth - 2; k >= 0; k--)
-        FOR_CELLS (i, *s) {
+        FOR_WET (i, *s, k + 1) {
             const real coupling = load(slot(*s, SLOT_COUPLING, i, k));
             const real below = load(slot(*s, SLOT_VOLUME, i, k + 1));
             const real weight = coupling / (coupling + below), reached = weight * below;
@@ -54,7 +54,7 @@ TF_DEVICE void mix_downward(const struct slab *s, int count, const double *level
 {
     struct strip above;
     for (offset k = 0; k < s->depth; k++)
-        FOR_CELLS (i, *s) {
+        FOR_WET (i, *s, k) {
             const mask wet = splat((double)k) < load(levels + i);
             const real weight = k > 0 ? load(slot(*s, SLOT_COUPLING, i, k - 1)) : splat(0);
             FOR_TRACERS (t, count) {

@@ -24,7 +24,7 @@ TF_DEVICE void continuity(const struct continuity *d)
         FOR_CELLS (i, s)
             store(below + i, splat(0));
         for (offset k = s.depth - 1; k >= 0; k--)
-            FOR_CELLS (i, s) {
+            FOR_WET (i, s, k) {
                 TF_POINTER_IN u = place(d->transports, TF_X, s.i + i, s.j, k);
                 TF_POINTER_IN v = place(d->transports, TF_Y, s.i + i, s.j, k);
                 const real w = load(below + i) +

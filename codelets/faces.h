@@ -87,6 +87,16 @@ TF_DEVICE real between(real a, real b, real weight)
     (expect((f)->field, c, i, j, k),                                                               \
      (f)->step.steady ? (void)0 : expect((f)->later_##field, c, i, j, k))
 
+TF_DEVICE void expect_thicknesses(const struct flow *f, offset i, offset j, offset k)
+{
+    if (!f->e3t.column_mask)
+        return; /* profiles stay in the cache */
+    expect(f->e3t, 0, i, j, k);
+    expect(f->e3u, 0, i & f->e3u.column_mask, j, k);
+    expect(f->e3v, 0, i & f->e3v.column_mask, j, k);
+    expect(f->e3w, 0, i & f->e3w.column_mask, j, k + 1);
+}
+
 TF_DEVICE real cell_volume(const struct flow *f, offset i, offset j, offset k)
 {
     return at(f->map, MAP_AREA, i, j, 0) * sample(f->e3t, 0, i, j, k);

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #if defined __AVX512F__
 #define TF_LANES 8
@@ -25,6 +26,7 @@
 #endif
 
 #define TF_DEVICE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 8")
 #define TF_GLOBAL
 #define TF_LOCAL
 #define TF_BATCH TF_CPU_BATCH
@@ -117,31 +119,48 @@ struct slab {
     int width;       /* in columns, rounded up to whole registers */
     int depth;       /* wet levels of its deepest column */
     int top, bottom; /* the levels that this thread takes: top <= k < bottom */
-    int known;       /* levels at which the slab to the south has left its KEPT values */
-    bool solver;     /* whether this thread works along the slab's columns */
+
+    bool solver; /* whether this thread works along the slab's columns */
     double *scratch;
     offset pitch, level; /* strides between the scratch's arrays and levels */
+    /* For each register, the wet levels of its deepest cell, of the cells beside its west faces,
+     * and of those that the slab before had. */
+    int *cell_depths, *face_depths, *kept_depths;
+    int kept; /* the levels at which that slab had all that this one has */
 };
 
-/* Moves to the next slab, if there is one. `levels` is the map of wet levels. */
-TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int nk, int width, struct input levels)
+TF_DEVICE void find_depths(struct slab *s, struct input levels)
 {
-    s->known = s->depth;
+    s->depth = s->face_depths[0] = 0;
+    s->kept = TF_MAX_LEVELS;
+    for (offset n = 0; n < s->width / TF_LANES; n++) {
+        int deepest = 0;
+        FOR_LANES (lane) {
+            const int own = (int)*place(levels, 0, s->i + n * TF_LANES + lane, s->j, 0);
+            deepest = own > deepest ? own : deepest;
+        }
+        const int before = s->kept_depths[n] = s->j > 0 ? s->cell_depths[n] : 0;
+        s->kept = before < deepest && before < s->kept ? before : s->kept;
+        s->cell_depths[n] = s->face_depths[n + 1] = deepest;
+        s->face_depths[n] = deepest > s->face_depths[n] ? deepest : s->face_depths[n];
+        s->depth = deepest > s->depth ? deepest : s->depth;
+    }
+    s->bottom = s->depth;
+}
+
+/* Moves to the next slab, if there is one. `levels` is the map of wet levels. */
+TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int width, struct input levels)
+{
     if (++s->j == nj) {
         s->i += width;
-        s->j = s->known = 0;
+        s->j = 0;
     }
     if (s->i >= ni)
         return false;
     const int columns = ni - s->i < width ? (int)(ni - s->i) : width;
     s->width = (columns + TF_LANES - 1) / TF_LANES * TF_LANES;
-    real deepest = splat(0);
-    for (offset i = s->i; i < s->i + s->width; i += TF_LANES)
-        deepest = most(deepest, at(levels, 0, i, s->j, 0));
-    s->depth = 0;
-    FOR_LANES (n)
-        s->depth = clamp_index((int)deepest[n], s->depth, nk);
-    s->bottom = s->depth;
+
+    find_depths(s, levels);
     return true;
 }
 
@@ -150,11 +169,22 @@ TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int nk, int width, stru
                          .solver = true,                                                           \
                          .scratch = (d)->scratch,                                                  \
                          .pitch = (d)->width,                                                      \
-                         .level = (offset)(d)->width * (arrays)};                                  \
-         next_slab(&s, (d)->ni, (d)->nj, (d)->nk, (d)->width, levels);)
+                         .level = (offset)(d)->width * (arrays),                                   \
+                         .cell_depths = (int[TF_STRIP / TF_LANES]){0},                             \
+                         .kept_depths = (int[TF_STRIP / TF_LANES]){0},                             \
+                         .face_depths = (int[TF_STRIP / TF_LANES + 1]){0}};                        \
+         next_slab(&s, (d)->ni, (d)->nj, (d)->width, levels);)
 #define FOR_CELLS(i, s) for (offset i = 0; i < (s).width; i += TF_LANES)
-#define FOR_FACES(i, s) for (offset i = 0; i <= (s).width; i += TF_LANES)
-#define FOR_TRACERS(t, count) _Pragma("GCC unroll 4") for (offset t = 0; t < (count); t++)
+/* The same, but for the lanes that are all dry at level k; and their west and east faces. */
+#define FOR_WET(i, s, k)                                                                           \
+    FOR_CELLS (i, s)                                                                               \
+        if ((k) < (s).cell_depths[(size_t)(i) / TF_LANES])
+#define FOR_FACES(i, s, k)                                                                         \
+    for (offset i = 0; i <= (s).width; i += TF_LANES)                                              \
+        if ((k) < (s).face_depths[(size_t)(i) / TF_LANES])
+#define FOR_TRACERS(t, count)                                                                      \
+    UNROLLED                                                                                       \
+    for (offset t = 0; t < (count); t++)
 
 /* Compiles the statement once for each size of batch, so that loops over tracers unroll. */
 #define WITH_BATCH_SIZE(count, remaining, statement)                                               \
@@ -180,9 +210,14 @@ _Static_assert(TF_BATCH == 4, "every size of batch has its branch");
 /* Slab scratch, shared by the threads of a slab. */
 #define slot(s, array, i, k) ((s).scratch + (k) * (s).level + (array) * (s).pitch + (i))
 
-/* A value per level that outlives a slab, for the next one north. It lies beyond the scratch. */
+/* A value per level that outlives a slab, for the next one north. It lies beyond the scratch.
+ * FOR_UNKEPT takes the wet lanes for which the slab before left none. */
 #define KEPT(type, name, s, d) type *name = (type *)((s).scratch + (d)->nk * (s).level)
 #define kept(name, k) (&(name)[k])
+#define FOR_UNKEPT(i, s, k)                                                                        \
+    if ((k) >= (s).kept)                                                                           \
+        FOR_WET (i, s, k)                                                                          \
+            if ((k) >= (s).kept_depths[(size_t)(i) / TF_LANES])
 
 #define FOR_ROWS(j, k, d)                                                                          \
     for (offset j = 0; j < (d)->nj; j++)                                                           \

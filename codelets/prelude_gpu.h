@@ -3,6 +3,7 @@
 #ifndef TF_CODELETS_PRELUDE_GPU_H
 #define TF_CODELETS_PRELUDE_GPU_H
 
+#define UNROLLED _Pragma("unroll")
 #define TF_LANES 1
 #define TF_STRIP 1
 #define TF_BATCH TF_GPU_BATCH
@@ -51,7 +52,7 @@ TF_DEVICE real most(real a, real b)
 /* One thread's view of its slab: a single column. The members are explained in prelude_cpu.h. */
 struct slab {
     offset i, j;
-    int width, depth, top, bottom, known;
+    int width, depth, top, bottom;
     bool solver, pending;
     TF_LOCAL double *scratch;
     offset pitch, level;
@@ -70,7 +71,7 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
     s.top = member * share;
     s.bottom = clamp_index(s.top + share, 0, s.depth);
     s.width = 1;
-    s.known = 0;
+
     s.solver = member == 0 && s.depth > 0;
     s.pending = true;
     s.scratch = scratch + column;
@@ -83,10 +84,16 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
     for (struct slab s = own_slab((d)->ni, (d)->nk, (d)->width, levels, (d)->scratch); s.pending;  \
          s.pending = false)
 #define FOR_CELLS(i, s) for (offset i = 0; i < 1; i++)
-#define FOR_FACES(i, s) _Pragma("unroll") for (offset i = 0; i < 2; i++)
+/* A thread is given wet levels only. */
+#define FOR_WET(i, s, k) FOR_CELLS (i, s)
+#define FOR_FACES(i, s, k)                                                                         \
+    UNROLLED                                                                                       \
+    for (offset i = 0; i < 2; i++)
 /* Unrolled, so that arrays over the tracers live in registers. */
 #define FOR_TRACERS(t, count)                                                                      \
-    _Pragma("unroll") for (offset t = 0; t < TF_BATCH; t++) if (t < (count))
+    UNROLLED                                                                                       \
+    for (offset t = 0; t < TF_BATCH; t++)                                                          \
+        if (t < (count))
 
 #define WITH_BATCH_SIZE(count, remaining, statement)                                               \
     do {                                                                                           \
@@ -99,6 +106,7 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
 /* A thread sees one row only, so it computes both of its faces and keeps nothing. */
 #define KEPT(type, name, s, d) type name
 #define kept(name, k) (&(name))
+#define FOR_UNKEPT FOR_WET
 
 #define TF_ITEM (TF_BLOCK * TF_GPU_BLOCK + TF_THREAD)
 #define FOR_ROWS(j, k, d)                                                                          \

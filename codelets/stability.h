@@ -46,6 +46,7 @@ TF_DEVICE void add_face(struct bound *sum, const struct flow *earlier, const str
 {
     const double sloped = earlier->step.advection == TF_MUSCL;
     real b[2];
+    UNROLLED
     for (int end = 0; end < 2; end++) {
         const struct face face =
             end ? cell_face(later, side, i, j, k) : cell_face(earlier, side, i, j, k);
@@ -62,6 +63,7 @@ TF_DEVICE real cell_rate(const struct flow *earlier, const struct flow *later, o
                          offset k)
 {
     struct bound sum = {{splat(0), splat(0)}, splat(0), splat(0)};
+    UNROLLED
     for (int side = 0; side < 6; side++)
         if (side != 2 * TF_Z || k > 0)
             add_face(&sum, earlier, later, side, i, j, k);
@@ -82,7 +84,7 @@ TF_DEVICE void stability(const struct stability *d)
     later.lateral = d->later_lateral;
     FOR_SLABS (s, d, d->map, 0)
         for (offset k = 0; k < s.depth; k++)
-            FOR_CELLS (n, s) {
+            FOR_WET (n, s, k) {
                 const offset i = s.i + n;
                 const mask wet = splat((double)k) < at(d->map, MAP_LEVELS, i, s.j, 0);
                 raise_to(place(d->limit, LIMIT_RATE, i, s.j, 0),

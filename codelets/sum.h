@@ -59,6 +59,7 @@ TF_DEVICE void sum_add(struct sum *sum, int pass, real term)
         return;
     }
     real rest = term * sum->scale;
+    UNROLLED
     for (int bin = 0; bin < SUM_BINS; bin++) {
         const real whole = (rest + 0x1.8p52) - 0x1.8p52;
         sum->totals[bin] = sum->totals[bin] + whole;

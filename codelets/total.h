@@ -25,6 +25,7 @@ TF_DEVICE void total(const struct total *d)
     FOR_ROWS (j, k, d)
         for (int c = 0; c < d->args.components; c++) {
             struct sum sum;
+            UNROLLED
             for (int pass = 0; pass < 2; pass++) {
                 sum_begin(&sum, pass);
                 for (offset i = 0; i < d->ni; i += TF_LANES)

@@ -69,24 +69,25 @@ TF_DEVICE void advance_explicitly(const struct transport *d, const struct flow *
     struct strip west, top;
     KEPT(struct strip, southern, *s, d);
     const offset j = s->j;
+
     for (offset k = s->top; k < s->bottom; k++) {
         struct strip *south = kept(southern, k);
         if (k == s->top)
-            FOR_CELLS (i, *s) {
+            FOR_WET (i, *s, k) {
                 const struct face face = level_face(f, s->i + i, j, k);
                 FOR_TRACERS (t, b.count)
                     store(top.of[t] + i, level_flux(d, face, b.first + t, s->i + i, j, k));
             }
-        if (k >= s->known)
-            FOR_CELLS (i, *s)
-                side_fluxes(d, f, s, b, TF_Y, i, k, south);
-        FOR_FACES (i, *s) {
+        FOR_UNKEPT (i, *s, k)
+            side_fluxes(d, f, s, b, TF_Y, i, k, south);
+        FOR_FACES (i, *s, k) {
             side_fluxes(d, f, s, b, TF_X, i, k, &west);
             expect_flow(f, transports, TF_X, s->i + i, j, k);
+            expect_thicknesses(f, s->i + i, j, k);
             expect_flow(f, vertical, 0, s->i + i, j, k + 1);
         }
 
-        FOR_CELLS (i, *s) {
+        FOR_WET (i, *s, k) {
             const struct face face = side_face(f, TF_Y, s->i + i, j, k);
             FOR_TRACERS (t, b.count) {
                 const real north = side_flux(f->step.advection, face,
@@ -99,7 +100,7 @@ TF_DEVICE void advance_explicitly(const struct transport *d, const struct flow *
             }
             expect_flow(f, transports, TF_Y, s->i + i, j, k);
         }
-        FOR_CELLS (i, *s) {
+        FOR_WET (i, *s, k) {
             const struct face face = level_face(f, s->i + i, j, k + 1);
             const real volume = cell_volume(f, s->i + i, j, k), per_volume = f->step.dt / volume;
             store(slot(*s, SLOT_VOLUME, i, k), volume);
@@ -135,7 +136,7 @@ TF_DEVICE void decay(const struct transport *d, const struct slab *s, struct bat
     FOR_CELLS (i, *s)
         store(gain + i, splat(0));
     for (offset k = 0; k < s->depth; k++)
-        FOR_CELLS (i, *s) {
+        FOR_WET (i, *s, k) {
             TF_LOCAL double *x = slot(*s, SLOT_TRACERS + t, i, k);
             const real lost = share * load(x);
             store(x, load(x) - lost);
@@ -190,7 +191,7 @@ TF_DEVICE void advance_columns(const struct transport *d, const struct flow *f,
     release(d, s, b);
     mix_upward(s, b.count);
     double levels[TF_STRIP];
-    FOR_CELLS (i, *s) {
+    FOR_WET (i, *s, 0) {
         settle_surface(d, f, s, b, i);
         /* Lanes past the tile's edge must leave nothing behind. */
         store(levels + i, keep(columns_from(s->i + i) < (double)d->ni,

@@ -29,6 +29,7 @@ TF_DEVICE void zonal_row(const struct zonal *d, const struct flow *f, int region
                          offset j, offset k)
 {
     struct sum sums[ZONAL_TERMS];
+    UNROLLED
     for (int pass = 0; pass < 2; pass++) {
         for (int term = 0; term < ZONAL_TERMS; term++)
             sum_begin(&sums[term], pass);

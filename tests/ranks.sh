@@ -68,8 +68,8 @@ peak() {
 memory_is_shared_out() {
     local growth=()
     for ranks in 1 4; do
-        growth[ranks]=$(($(peak ocean-offline --steps 1 --set 'grid.size=[240,240,75]') -
-            $(peak ocean-offline --steps 1 --set 'grid.size=[120,120,75]')))
+        growth[ranks]=$(($(peak ocean-offline --steps 1 --set 'grid.size=[360,360,75]') -
+            $(peak ocean-offline --steps 1 --set 'grid.size=[180,180,75]')))
     done
     [ $((3 * growth[4])) -lt "${growth[1]}" ]
 }

@@ -42,6 +42,13 @@ void *tf_alloc(struct tf_pool *pool, size_t count, size_t size)
     return memory;
 }
 
+void *tf_alloc_raw(struct tf_pool *pool, size_t bytes)
+{
+    void *memory = must_have(malloc(bytes + 1));
+    tf_pool_defer(pool, free, memory);
+    return memory;
+}
+
 void *tf_grow(struct tf_pool *pool, void *items, int count, size_t size)
 {
     if (count == 0)

@@ -20,6 +20,9 @@ void tf_pool_release(struct tf_pool *pool);
 void *tf_alloc(struct tf_pool *pool, size_t count, size_t size) __attribute__((returns_nonnull));
 #define TF_NEW(pool, type, count) ((type *)tf_alloc(pool, (size_t)(count), sizeof(type)))
 
+/* Memory as it comes. */
+void *tf_alloc_raw(struct tf_pool *pool, size_t bytes) __attribute__((returns_nonnull));
+
 /* Makes room for one more item in an array that began as NULL and has grown only this way. */
 void *tf_grow(struct tf_pool *pool, void *items, int count, size_t size)
     __attribute__((returns_nonnull));

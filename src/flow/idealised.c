@@ -13,6 +13,8 @@ struct formula {
     double *barotropic; /* the streamfunction at corners [m3/s] */
     int *corner_levels;
     double *overturning; /* each north face's share of it [m3/s] */
+    /* What a level carries of each, by level and by the levels of its column. */
+    double *gyre_shares, *overturning_shares;
 };
 
 /* The share of a column's transport that passes below the top of level k. */
@@ -23,16 +25,15 @@ static double share_below(const struct tf_grid *grid, int levels, int k)
 }
 
 /* One level's streamfunction. It is 0 on every coast, so no transport crosses one. */
-static double at_corner(const struct formula *f, int i, int j, int k)
+static inline double at_corner(const struct formula *f, int i, int j, int k)
 {
     const struct tf_grid *grid = f->grid;
     const bool inside = i >= 0 && j >= 0 && j < grid->ny - 1;
     const long corner = inside ? (long)j * grid->nx + i : tf_grid_source(grid, TF_F, i, j, NULL);
     if (corner < 0)
         return 0;
-    const int levels = f->corner_levels[corner];
-    return f->barotropic[corner] *
-           (share_below(grid, levels, k) - share_below(grid, levels, k + 1));
+
+    return f->barotropic[corner] * f->gyre_shares[k * (grid->nz + 1) + f->corner_levels[corner]];
 }
 
 /* 0 at the surface and on the floor, and 1 at its peak. */
@@ -60,9 +61,9 @@ static int read_v(const void *self, int k, struct tf_box window, double *map, st
         for (int i = window.i; i < window.i + window.ni; i++) {
             const long column = (long)j * f->grid->nx + i;
             const int levels = f->grid->levels[TF_V][column];
-            map[column] = at_corner(f, i, j, k) - at_corner(f, i - 1, j, k) +
-                          f->overturning[column] * (overturning_shape(f->grid, levels, k + 1) -
-                                                    overturning_shape(f->grid, levels, k));
+            map[column] =
+                at_corner(f, i, j, k) - at_corner(f, i - 1, j, k) +
+                f->overturning[column] * f->overturning_shares[k * (f->grid->nz + 1) + levels];
         }
     return TF_OK;
 }
@@ -129,6 +130,14 @@ void tf_flow_idealised(struct tf_flow_source *source, struct tf_pool *pool,
     struct formula *f = TF_NEW(pool, struct formula, 1);
     *f = (struct formula){grid, TF_NEW(pool, double, columns), TF_NEW(pool, int, columns),
                           TF_NEW(pool, double, columns)};
+    f->gyre_shares = TF_NEW(pool, double, grid->nz *(grid->nz + 1));
+    f->overturning_shares = TF_NEW(pool, double, grid->nz *(grid->nz + 1));
+    for (int k = 0, n = 0; k < grid->nz; k++)
+        for (int levels = 0; levels <= grid->nz; levels++, n++) {
+            f->gyre_shares[n] = share_below(grid, levels, k) - share_below(grid, levels, k + 1);
+            f->overturning_shares[n] =
+                overturning_shape(grid, levels, k + 1) - overturning_shape(grid, levels, k);
+        }
     for (int j = 0; j < grid->ny; j++)
         for (int i = 0; i < grid->nx; i++)
             tabulate(f, kind, i, j);

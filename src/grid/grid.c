@@ -176,9 +176,10 @@ struct tf_layers tf_layers_constant(struct tf_pool *pool, const struct tf_grid *
 static double common_value(const struct tf_layers *layers, const struct tf_grid *grid, int k,
                            struct tf_box window, const double *map)
 {
+    const struct tf_wet wet = tf_grid_wet(grid, layers->point, k);
     const double *first = NULL;
     TF_EACH_COLUMN (column, window, grid->nx) {
-        if (!tf_grid_wet(grid, layers->point, column, k))
+        if (!tf_is_wet(wet, column))
             continue;
         if (!first)
             first = map + column;

@@ -97,11 +97,18 @@ long tf_grid_source(const struct tf_grid *grid, enum tf_point point, int i, int 
 /* Wet levels at any point, in the grid or around it. */
 int tf_grid_levels(const struct tf_grid *grid, enum tf_point point, int i, int j);
 
-/* Whether a field at this kind of point is used at level k of a column. */
-static inline bool tf_grid_wet(const struct tf_grid *grid, enum tf_point point, long column, int k)
+/* Where a field at some kind of point is used on one level: at the columns with more levels. */
+struct tf_wet {
+    const int *levels;
+    int k;
+};
+#define tf_is_wet(wet, column) ((wet).k < (wet).levels[column])
+
+/* The surface is no W point that anything is read at. */
+static inline struct tf_wet tf_grid_wet(const struct tf_grid *grid, enum tf_point point, int k)
 {
-    return point == TF_W ? k > 0 && k < grid->levels[TF_T][column]
-                         : k < grid->levels[point][column];
+    return (struct tf_wet){grid->levels[point == TF_W ? TF_T : point],
+                           point == TF_W && k == 0 ? grid->nz : k};
 }
 
 long tf_grid_wet_cells(const struct tf_grid *grid);

@@ -72,36 +72,35 @@ static double floor_depth(const struct tf_grid *grid, enum tf_idealised_grid kin
 
 struct partial_cells {
     const struct tf_grid *grid;
-    const double *floor;
-    enum tf_point point;
+    double *floor;
 };
 
-static double thickness(const struct partial_cells *cells, long column, int k)
-{
-    const double *edges = cells->grid->depth_edges;
-    return fmin(cells->floor[column], edges[k + 1]) - edges[k];
-}
-
-/* A face is as thick as the thinner of its cells. */
 static int read_thickness(const void *self, int k, struct tf_box window, double *map,
                           struct tf_error *err)
 {
     (void)err;
     const struct partial_cells *cells = self;
-    const struct tf_grid *grid = cells->grid;
-    TF_EACH_COLUMN (column, window, grid->nx) {
-        map[column] = thickness(cells, column, k);
-        if (cells->point == TF_T || grid->levels[cells->point][column] <= k)
-            continue;
-        const long beyond =
-            tf_grid_source(grid, TF_T, (int)(column % grid->nx) + (cells->point == TF_U),
-                           (int)(column / grid->nx) + (cells->point == TF_V), NULL);
-        map[column] = fmin(map[column], thickness(cells, beyond, k));
-    }
+    const double top = cells->grid->depth_edges[k], bottom = cells->grid->depth_edges[k + 1];
+    TF_EACH_COLUMN (column, window, cells->grid->nx)
+        map[column] = (cells->floor[column] < bottom ? cells->floor[column] : bottom) - top;
     return TF_OK;
 }
 
-static void make_levels(struct tf_grid *grid, struct tf_pool *pool, const double *floor)
+/* A face is as deep as the shallower of its cells. */
+static struct tf_layers partial_cells(const struct tf_grid *grid, struct tf_pool *pool,
+                                      const double *floor, enum tf_point point)
+{
+    struct partial_cells *cells = TF_NEW(pool, struct partial_cells, 1);
+    *cells = (struct partial_cells){grid, TF_NEW(pool, double, tf_grid_columns(grid))};
+    for (long column = 0; column < tf_grid_columns(grid); column++) {
+        const long beyond = tf_grid_source(grid, TF_T, (int)(column % grid->nx) + (point == TF_U),
+                                           (int)(column / grid->nx) + (point == TF_V), NULL);
+        cells->floor[column] = beyond < 0 ? 0 : fmin(floor[column], floor[beyond]);
+    }
+    return (struct tf_layers){TF_VOLUME, point, .dry = 1, .read = read_thickness, cells};
+}
+
+static void make_levels(struct tf_grid *grid, struct tf_pool *pool)
 {
     double *e3w = TF_NEW(pool, double, grid->nz);
     for (int k = 0; k < grid->nz; k++) {
@@ -111,12 +110,6 @@ static void make_levels(struct tf_grid *grid, struct tf_pool *pool, const double
         e3w[k] = k ? grid->depth[k] - grid->depth[k - 1] : 2 * grid->depth[0];
     }
     grid->e3w = (struct tf_layers){.rank = TF_PROFILE, .point = TF_W, .dry = 1, .profile = e3w};
-    struct tf_layers *const e3[] = {&grid->e3t, &grid->e3u, &grid->e3v};
-    for (int point = TF_T; point <= TF_V; point++) {
-        struct partial_cells *cells = TF_NEW(pool, struct partial_cells, 1);
-        *cells = (struct partial_cells){grid, floor, point};
-        *e3[point] = (struct tf_layers){TF_VOLUME, point, .dry = 1, .read = read_thickness, cells};
-    }
 }
 
 static int wet_levels(const struct tf_grid *grid, double floor)
@@ -155,7 +148,7 @@ int tf_grid_idealised(struct tf_grid *grid, struct tf_pool *pool, enum tf_ideali
     grid->stored = tf_grid_box(grid);
     tf_grid_allocate(grid, pool);
     double *floor = TF_NEW(pool, double, tf_grid_columns(grid));
-    make_levels(grid, pool, floor);
+    make_levels(grid, pool);
     for (int j = 0; j < grid->ny; j++)
         for (int i = 0; i < grid->nx; i++) {
             const long column = (long)j * grid->nx + i;
@@ -163,5 +156,8 @@ int tf_grid_idealised(struct tf_grid *grid, struct tf_pool *pool, enum tf_ideali
             floor[column] = floor_depth(grid, kind, i, j);
             grid->levels[TF_T][column] = wet_levels(grid, floor[column]);
         }
+    grid->e3t = partial_cells(grid, pool, floor, TF_T);
+    grid->e3u = partial_cells(grid, pool, floor, TF_U);
+    grid->e3v = partial_cells(grid, pool, floor, TF_V);
     return tf_grid_close(grid, err);
 }

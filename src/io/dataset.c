@@ -166,12 +166,14 @@ static void read_packing(struct tf_variable *v, int file, int id)
     nc_type type = NC_NAT;
     NC(nc_inq_vartype(file, id, &type));
     v->scale = 1;
+    v->offset = -0.0; /* which changes no bit, not even of a zero */
     tf_nc_numbers(file, id, "scale_factor", &v->scale, 1);
     tf_nc_numbers(file, id, "add_offset", &v->offset, 1);
     v->missing[0] = type == NC_INT ? NC_FILL_INT : NC_FILL_DOUBLE;
     tf_nc_numbers(file, id, "_FillValue", v->missing, 1);
-    v->missing_count = 1 + tf_nc_numbers(file, id, "missing_value", v->missing + 1, 3);
-    for (int n = 0; n < v->missing_count && type == NC_FLOAT; n++)
+    v->missing[1] = v->missing[0];
+    tf_nc_numbers(file, id, "missing_value", v->missing + 1, 1);
+    for (int n = 0; n < 2 && type == NC_FLOAT; n++)
         v->missing[n] = (float)v->missing[n];
 }
 
@@ -335,14 +337,13 @@ static int read_piece(const struct tf_variable *v, struct tf_piece *piece, int r
 static void unpack(const struct tf_variable *v, const double *raw, struct tf_box box,
                    double *values, long row)
 {
-    const bool packed = v->scale != 1 || v->offset != 0;
-    for (int j = 0; j < box.nj; j++, raw += box.ni, values += row)
-        for (int i = 0; i < box.ni; i++) {
-            double value = packed ? raw[i] * v->scale + v->offset : raw[i];
-            for (int n = 0; n < v->missing_count; n++)
-                value = raw[i] == v->missing[n] ? NAN : value;
-            values[i] = value;
-        }
+    const double scale = v->scale, offset = v->offset, fill = v->missing[0],
+                 missing = v->missing[1];
+    for (int j = 0; j < box.nj; j++, raw += box.ni, values += row) {
+#pragma omp simd
+        for (int i = 0; i < box.ni; i++)
+            values[i] = raw[i] * scale + (((raw[i] == fill) | (raw[i] == missing)) ? NAN : offset);
+    }
 }
 
 static struct tf_box overlap(struct tf_box a, struct tf_box b)
@@ -362,7 +363,7 @@ int tf_variable_read(const struct tf_variable *variable, int record, int k, stru
             values[j * row + i] = NAN; /* stays where a land subdomain was skipped */
 
     struct tf_pool pool = {0};
-    double *raw = TF_NEW(&pool, double, (long)box.ni *box.nj);
+    double *raw = tf_alloc_raw(&pool, sizeof(double) * box.ni * box.nj);
     int status = TF_OK;
     for (int n = 0; n < (in_pieces ? dataset->piece_count : 1) && status == TF_OK; n++) {
         struct tf_piece *piece = &dataset->pieces[n];

@@ -18,8 +18,7 @@ struct tf_variable {
     int records;
     const char *time_dimension; /* or NULL */
     double scale, offset;
-    double missing[4];
-    int missing_count;
+    double missing[2]; /* as stored */
 };
 
 struct tf_dataset {

@@ -48,10 +48,14 @@ int tf_gridded_read(const struct tf_variable *variable, int record, int k,
                             grid->nx, err);
 }
 
-static bool acceptable(enum tf_sign sign, double value)
+static double lowest(enum tf_sign sign)
 {
-    return fabs(value) <= DBL_MAX &&
-           (sign == TF_ANY_SIGN || value > 0 || (value == 0 && sign == TF_NOT_NEGATIVE));
+    return sign == TF_POSITIVE ? DBL_MIN : sign == TF_NOT_NEGATIVE ? 0 : -DBL_MAX;
+}
+
+static bool acceptable(double lowest, double value)
+{
+    return (value >= lowest) & (value <= DBL_MAX);
 }
 
 static int refuse(const struct source *s, double value, long column, int k, struct tf_error *err)
@@ -75,10 +79,11 @@ static int read_level(const void *self, int k, struct tf_box window, double *map
     const struct source *s = self;
     const struct tf_gridded g = s->gridded;
     TF_TRY(tf_gridded_read(g.variable, g.record, k, s->grid, window, map, err));
-    const enum tf_point point = g.variable->nz || g.point != TF_W ? g.point : TF_T;
+    const struct tf_wet wet = tf_grid_wet(s->grid, g.point, k);
+    const double low = lowest(g.sign);
     TF_EACH_COLUMN (column, window, s->grid->nx) {
         map[column] = map[column] * g.conversion.scale + g.conversion.offset;
-        if (!acceptable(g.sign, map[column]) && tf_grid_wet(s->grid, point, column, k))
+        if (tf_is_wet(wet, column) & !acceptable(low, map[column]))
             return refuse(s, map[column], column, k, err);
     }
     return TF_OK;
@@ -91,10 +96,10 @@ static int read_profile(const struct source *s, double *profile, double dry, str
         TF_TRY(tf_variable_read(g.variable, g.record, k, (struct tf_box){0, 0, 1, 1}, profile + k,
                                 1, err));
         profile[k] = profile[k] * g.conversion.scale + g.conversion.offset;
-        if (acceptable(g.sign, profile[k]))
+        if (acceptable(lowest(g.sign), profile[k]))
             continue;
         for (long column = 0; column < tf_grid_columns(s->grid); column++)
-            if (tf_grid_wet(s->grid, g.point, column, k))
+            if (tf_is_wet(tf_grid_wet(s->grid, g.point, k), column))
                 return refuse(s, profile[k], -1, k, err);
         profile[k] = dry;
     }

@@ -47,7 +47,7 @@ static int read_side(const void *self, int k, struct tf_box window, double *map,
     const int nx = d->grid->nx;
     TF_TRY(tf_layers_read(&d->from, d->grid, k, tf_grid_box(d->grid), d->spare, err));
     TF_EACH_COLUMN (column, window, nx)
-        if (tf_grid_wet(d->grid, d->point, column, k)) {
+        if (k < d->grid->levels[d->point][column]) {
             const int i = (int)(column % nx), j = (int)(column / nx);
             map[column] = fmin(d->spare[tf_grid_source(d->grid, TF_T, i, j, NULL)],
                                d->spare[tf_grid_source(d->grid, TF_T, i + (d->point == TF_U),

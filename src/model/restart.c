@@ -228,7 +228,8 @@ static int load_tracer(const struct tf_restart *restart, const struct tf_model *
                             "in %s it has other units, or differs in being an age; keep those, or "
                             "add a tracer of another name",
                             m->options->restart);
-    if (!tf_dataset_find(restart->archived.dataset, tf_format(pool, "integral_%s", t->name)))
+    if (m->domain.c->output.means &&
+        !tf_dataset_find(restart->archived.dataset, tf_format(pool, "integral_%s", t->name)))
         t->mean_since = m->clock.elapsed;
     return TF_OK;
 }

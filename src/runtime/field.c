@@ -139,7 +139,7 @@ struct scatter {
     const struct tf_grid *grid;
     const struct tf_layers *layers;
     const double *map;
-    int k;
+    struct tf_wet wet;
     struct level to;
 };
 
@@ -150,7 +150,7 @@ static void scatter_rim(void *context, int i, int j)
     const long column = tf_grid_source(s->grid, s->layers->point, i, j, &mirrored);
     double value = s->layers->dry;
     const enum tf_mirror mirror = mirrored ? s->layers->mirror : TF_SAME;
-    if (column >= 0 && mirror != TF_NOTHING && tf_grid_wet(s->grid, s->layers->point, column, s->k))
+    if (column >= 0 && mirror != TF_NOTHING && tf_is_wet(s->wet, column))
         value = mirror == TF_OPPOSITE ? -s->map[column] : s->map[column];
     s->to.values[(j - s->to.box.j) * s->to.row + (i - s->to.box.i)] = value;
 }
@@ -158,12 +158,17 @@ static void scatter_rim(void *context, int i, int j)
 static void scatter(const struct tf_tiling *tiling, int tile, struct scatter *s)
 {
     const struct tf_box box = s->to.box;
+    const struct tf_wet wet = s->wet;
+    const double dry = s->layers->dry;
     for (int j = 0; j < box.nj; j++) {
         const long first = (long)(box.j + j) * s->grid->nx + box.i;
+        const double *from = s->map + first;
         double *row = s->to.values + j * s->to.row;
-        for (int i = 0; i < box.ni; i++)
-            row[i] = tf_grid_wet(s->grid, s->layers->point, first + i, s->k) ? s->map[first + i]
-                                                                             : s->layers->dry;
+#pragma omp simd
+        for (int i = 0; i < box.ni; i++) {
+            const double value = from[i];
+            row[i] = tf_is_wet(wet, first + i) ? value : dry;
+        }
     }
     tf_tiling_visit_rim(tiling, tile, scatter_rim, s);
 }
@@ -175,7 +180,7 @@ static int load_level(const struct tf_field *field, double **memory, const struc
     if (field->rank != TF_PROFILE)
         TF_TRY(tf_layers_read(layers, tiling->grid, k, tiling->window, map, err));
     TF_EACH_TILE (tile, tiling) {
-        struct scatter s = {tiling->grid, layers, map, k,
+        struct scatter s = {tiling->grid, layers, map, tf_grid_wet(tiling->grid, layers->point, k),
                             level_of(field, memory, tile, component, k)};
         if (field->rank != TF_PROFILE)
             scatter(tiling, tile, &s);

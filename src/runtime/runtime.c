@@ -211,7 +211,7 @@ int tf_runtime_tile(const struct tf_runtime *runtime, struct tf_pool *pool,
     const int workers = runtime->cpus + runtime->cuda + runtime->opencl;
     double tiles = runtime->cpus && workers > 1 ? 4 * workers : workers;
     if (ranks->count > 1)
-        tiles = fmax(tiles, runtime->cpus ? 8 : 4);
+        tiles = fmax(tiles, runtime->cpus && (double)tf_grid_wet_cells(grid) < 0.9 * cells ? 8 : 4);
     if (in_cache < 4 * tiles)
         tiles = fmax(fmin(floor(in_cache), workers), workers * floor(in_cache / 4 / workers));
     enum { TILES, GPUS };

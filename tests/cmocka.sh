@@ -1,0 +1,3 @@
+# Runs a test program for the TAP driver. cmocka calls a skipped test "not ok", which TAP counts as a failure.
+set -o pipefail
+CMOCKA_MESSAGE_OUTPUT=TAP "$@" | sed 's/^not \(ok [0-9]* # SKIP\)/\1/'
