@@ -63,6 +63,7 @@ TF_DEVICE void mix_downward(const struct slab *s, int count, const double *level
                     cut_tail(k > 0 ? between(mean, load(above.of[t] + i), weight) : mean);
                 store(above.of[t] + i, x);
                 store(place(q, first + t, s->i + i, s->j, k), keep(wet, x));
+                expect(q, first + t, s->i + i, s->j, k);
             }
         }
 }

@@ -76,10 +76,9 @@ TF_DEVICE real between(real a, real b, real weight)
 
 /* A field of the flow, at the time of the step. */
 #define now(f, read, field, c, i, j, k)                                                            \
-    ((f)->step.weight == 0                                                                         \
-         ? read((f)->field, c, i, j, k)                                                            \
-         : between(read((f)->field, c, i, j, k), read((f)->later_##field, c, i, j, k),             \
-                   splat((f)->step.weight)))
+    ((f)->step.steady ? read((f)->field, c, i, j, k)                                               \
+                      : between(read((f)->field, c, i, j, k),                                      \
+                                read((f)->later_##field, c, i, j, k), splat((f)->step.weight)))
 
 /* Asks for the lanes that the same code will read at the next level. */
 #define expect(field, c, i, j, k) prefetch(place(field, c, i, j, (k) + 1))

@@ -44,77 +44,100 @@ struct batch {
 
 #define rate(d, tracer, which) entry((d)->rates, (tracer)*RATE_ENTRIES + (which))
 
-/* The fluxes through the west or south faces of the slab's cells. */
-TF_DEVICE void side_fluxes(const struct transport *d, const struct flow *f, const struct slab *s,
-                           struct batch b, int axis, offset i, offset k, struct strip *flux)
+/* One face's flux of each tracer. All are worked out before any is stored, which lets the compiler
+ * and the core overlap them. */
+struct fluxes {
+    real of[TF_BATCH];
+};
+
+TF_DEVICE struct fluxes side_fluxes(const struct transport *d, const struct flow *f, struct batch b,
+                                    int axis, offset i, offset j, offset k)
 {
-    const offset column = s->i + i - (axis == TF_X), row = s->j - (axis == TF_Y);
-    const struct face face = side_face(f, axis, column, row, k);
+    const struct face face = side_face(f, axis, i, j, k);
+    struct fluxes flux;
     FOR_TRACERS (t, b.count)
-        store(flux->of[t] + i, side_flux(f->step.advection, face,
-                                         side_line(d->q, b.first + t, axis, column, row, k)));
+        flux.of[t] =
+            side_flux(f->step.advection, face, side_line(d->q, b.first + t, axis, i, j, k));
+    return flux;
 }
 
-TF_DEVICE real level_flux(const struct transport *d, struct face face, offset tracer, offset i,
-                          offset j, offset k)
+TF_DEVICE struct fluxes level_fluxes(const struct transport *d, struct face face, struct batch b,
+                                     offset i, offset j, offset k)
 {
-    return advective_flux(d->args.step.advection, face, level_line(d->q, tracer, d->nk, i, j, k));
+    struct fluxes flux;
+    FOR_TRACERS (t, b.count)
+        flux.of[t] = advective_flux(d->args.step.advection, face,
+                                    level_line(d->q, b.first + t, d->nk, i, j, k));
+    return flux;
 }
 
-/* Fills the scratch. Each flux is computed once: a cell's north and bottom fluxes wait in `south`
- * and `top` for the cells beyond. */
+TF_DEVICE void put_fluxes(struct strip *strip, offset i, struct batch b, struct fluxes flux)
+{
+    FOR_TRACERS (t, b.count)
+        store(strip->of[t] + i, flux.of[t]);
+}
+
+/* Leaves what each cell of level k loses sideways in the scratch, and its north flux in `south`. */
+TF_DEVICE void flow_sideways(const struct transport *d, const struct flow *f, const struct slab *s,
+                             struct batch b, offset k, struct strip *south)
+{
+    struct strip west;
+    FOR_UNKEPT (i, *s, k)
+        put_fluxes(south, i, b, side_fluxes(d, f, b, TF_Y, s->i + i, s->j - 1, k));
+    FOR_FACES (i, *s, k) {
+        put_fluxes(&west, i, b, side_fluxes(d, f, b, TF_X, s->i + i - 1, s->j, k));
+        expect_flow(f, transports, TF_X, s->i + i, s->j, k);
+        expect_flow(f, vertical, 0, s->i + i, s->j, k + 1);
+        expect_thicknesses(f, s->i + i, s->j, k);
+    }
+    FOR_WET (i, *s, k) {
+        const struct fluxes north = side_fluxes(d, f, b, TF_Y, s->i + i, s->j, k);
+        FOR_TRACERS (t, b.count) {
+            store(slot(*s, SLOT_TRACERS + t, i, k),
+                  (load(west.of[t] + i + 1) - load(west.of[t] + i)) +
+                      (north.of[t] - load(south->of[t] + i)));
+            expect(d->q, b.first + t, s->i + i, s->j + 2, k);
+        }
+        put_fluxes(south, i, b, north);
+        expect_flow(f, transports, TF_Y, s->i + i, s->j, k);
+    }
+}
+
+/* Completes the scratch at level k, and leaves the bottom flux in `top`. */
+TF_DEVICE void flow_downward(const struct transport *d, const struct flow *f, const struct slab *s,
+                             struct batch b, offset k, struct strip *top)
+{
+    FOR_WET (i, *s, k) {
+        const struct face face = level_face(f, s->i + i, s->j, k + 1);
+        const real volume = cell_volume(f, s->i + i, s->j, k), per_volume = f->step.dt / volume;
+        store(slot(*s, SLOT_VOLUME, i, k), volume);
+        store(slot(*s, SLOT_COUPLING, i, k), f->step.dt * face.conductance);
+        const struct fluxes bottom = level_fluxes(d, face, b, s->i + i, s->j, k + 1);
+        FOR_TRACERS (t, b.count) {
+            TF_LOCAL double *x = slot(*s, SLOT_TRACERS + t, i, k);
+            const real outflow = load(x) + (bottom.of[t] - load(top->of[t] + i));
+            store(x, at(d->q, b.first + t, s->i + i, s->j, k) +
+                         (rate(d, b.first + t, RATE_AGEING) - per_volume * outflow));
+        }
+        put_fluxes(top, i, b, bottom);
+        expect_flow(f, transports, TF_Z, s->i + i, s->j, k + 1);
+    }
+}
+
+/* Each flux is computed once: a cell's north and bottom fluxes wait for the cells beyond. */
 TF_DEVICE void advance_explicitly(const struct transport *d, const struct flow *f,
                                   const struct slab *s, struct batch b)
 {
-    struct strip west, top;
-    KEPT(struct strip, southern, *s, d);
-    const offset j = s->j;
-
+    struct strip top;
+    KEPT(struct strip, south, *s, d);
+    if (s->top < s->bottom)
+        FOR_WET (i, *s, s->top)
+            put_fluxes(
+                &top, i, b,
+                level_fluxes(d, level_face(f, s->i + i, s->j, s->top), b, s->i + i, s->j, s->top));
     for (offset k = s->top; k < s->bottom; k++) {
-        struct strip *south = kept(southern, k);
-        if (k == s->top)
-            FOR_WET (i, *s, k) {
-                const struct face face = level_face(f, s->i + i, j, k);
-                FOR_TRACERS (t, b.count)
-                    store(top.of[t] + i, level_flux(d, face, b.first + t, s->i + i, j, k));
-            }
-        FOR_UNKEPT (i, *s, k)
-            side_fluxes(d, f, s, b, TF_Y, i, k, south);
-        FOR_FACES (i, *s, k) {
-            side_fluxes(d, f, s, b, TF_X, i, k, &west);
-            expect_flow(f, transports, TF_X, s->i + i, j, k);
-            expect_thicknesses(f, s->i + i, j, k);
-            expect_flow(f, vertical, 0, s->i + i, j, k + 1);
-        }
-
-        FOR_WET (i, *s, k) {
-            const struct face face = side_face(f, TF_Y, s->i + i, j, k);
-            FOR_TRACERS (t, b.count) {
-                const real north = side_flux(f->step.advection, face,
-                                             side_line(d->q, b.first + t, TF_Y, s->i + i, j, k));
-                store(slot(*s, SLOT_TRACERS + t, i, k),
-                      (load(west.of[t] + i + 1) - load(west.of[t] + i)) +
-                          (north - load(south->of[t] + i)));
-                store(south->of[t] + i, north);
-                expect(d->q, b.first + t, s->i + i, j + 2, k);
-            }
-            expect_flow(f, transports, TF_Y, s->i + i, j, k);
-        }
-        FOR_WET (i, *s, k) {
-            const struct face face = level_face(f, s->i + i, j, k + 1);
-            const real volume = cell_volume(f, s->i + i, j, k), per_volume = f->step.dt / volume;
-            store(slot(*s, SLOT_VOLUME, i, k), volume);
-            store(slot(*s, SLOT_COUPLING, i, k), f->step.dt * face.conductance);
-            FOR_TRACERS (t, b.count) {
-                const real bottom = level_flux(d, face, b.first + t, s->i + i, j, k + 1);
-                TF_LOCAL double *x = slot(*s, SLOT_TRACERS + t, i, k);
-                const real outflow = load(x) + (bottom - load(top.of[t] + i));
-                store(x, at(d->q, b.first + t, s->i + i, j, k) +
-                             (rate(d, b.first + t, RATE_AGEING) - per_volume * outflow));
-                store(top.of[t] + i, bottom);
-            }
-            expect_flow(f, transports, TF_Z, s->i + i, j, k + 1);
-        }
+        flow_sideways(d, f, s, b, k, kept(south, k));
+        flow_downward(d, f, s, b, k, &top);
     }
 }
 
@@ -165,11 +188,12 @@ TF_DEVICE void settle_surface(const struct transport *d, const struct flow *f, c
                               struct batch b, offset i)
 {
     const offset column = s->i + i;
-    const struct face surface = level_face(f, column, s->j, 0);
+    const struct fluxes inflow =
+        level_fluxes(d, level_face(f, column, s->j, 0), b, column, s->j, 0);
     FOR_TRACERS (t, b.count) {
         const offset tracer = b.first + t;
         const real mean = load(slot(*s, SLOT_TRACERS + t, i, 0));
-        real gain = f->step.dt * level_flux(d, surface, tracer, column, s->j, 0);
+        real gain = f->step.dt * inflow.of[t];
         if (rate(d, tracer, RATE_AGEING) > 0) {
             gain = gain - mean * load(slot(*s, SLOT_VOLUME, i, 0));
             store(slot(*s, SLOT_TRACERS + t, i, 0), splat(0));
