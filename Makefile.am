@@ -27,9 +27,9 @@ libtileflow_la_SOURCES = \
     src/io/archive.c src/io/archive.h src/io/calendar.c src/io/calendar.h src/io/dataset.c \
     src/io/dataset.h src/io/folder.c src/io/folder.h src/io/gridded.c src/io/gridded.h \
     src/io/journal.c src/io/journal.h src/io/journal_driver.c src/io/journal_driver.h \
-    src/io/mesh.c src/io/mesh.h src/io/mesh_levels.c src/io/nc.c src/io/nc.h src/io/paje.c \
-    src/io/paje.h src/io/schema.c src/io/schema.h src/io/series.c src/io/series.h src/io/units.c \
-    src/io/units.h \
+    src/io/mesh.c src/io/mesh.h src/io/mesh_basins.c src/io/mesh_levels.c src/io/nc.c \
+    src/io/nc.h src/io/paje.c src/io/paje.h src/io/schema.c src/io/schema.h src/io/series.c \
+    src/io/series.h src/io/units.c src/io/units.h \
     src/model/clock.c src/model/clock.h src/model/command.c src/model/diagnose.c \
     src/model/domain.c src/model/domain.h src/model/files.c src/model/files.h \
     src/model/internal.h src/model/model.h src/model/output.c src/model/restart.c \

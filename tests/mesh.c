@@ -167,15 +167,15 @@ TEST(basins_share_out_the_zonal_integrals)
                      text("y=%d x=%d", NY, NX), masks + n * NX * NY, "");
     run_case("grid: {idealised: globe, size: [%d, %d, %d], basins: subbasins.nc}\n" REST, NX, NY,
              NZ);
-    long count;
-    const double *psi = get_variable("out/zonal.nc", "overturning", &count);
-    const long section = (long)NY * NZ;
-    assert_int_equal(count, 5 * section);
+    const char *const names[] = {"", "_atlantic", "_pacific", "_indian", "_indo_pacific"};
+    const double *psi[5];
+    for (int n = 0; n < 5; n++)
+        psi[n] = get_variable("out/zonal.nc", text("overturning%s", names[n]), NULL);
     double largest = 0;
-    for (long n = 0; n < section; n++) {
-        assert_near(psi[section + n] + psi[2 * section + n] + psi[3 * section + n], psi[n], 1e-12);
-        assert_near(psi[2 * section + n] + psi[3 * section + n], psi[4 * section + n], 1e-12);
-        largest = fmax(largest, psi[section + n]);
+    for (int n = 0; n < NY * NZ; n++) {
+        assert_near(psi[1][n] + psi[2][n] + psi[3][n], psi[0][n], 1e-12);
+        assert_near(psi[2][n] + psi[3][n], psi[4][n], 1e-12);
+        largest = fmax(largest, psi[1][n]);
     }
     assert_true(largest > 1);
 }

@@ -81,6 +81,12 @@ TEST(a_loop_joins_the_last_record_to_the_first)
                  "");
     put_variable("a.nc", "time_counter", "time_counter=5", times, "bounds=bounds");
     assert_near(travel("flow: {files: a.nc}"), 0.2 * TF_DAY, 1e-6);
+    put_variable("a.nc", "bounds", "time_counter=5 two=2",
+                 (double[]){0, 1, 1, 2, 2, 3, 3, 4, 4.3, 5}, "");
+    assert_non_null(strstr(refusal(CHANNEL "flow: {files: a.nc}"), "add the missing file"));
+    put_variable("a.nc", "bounds", "time_counter=5 two=2", (double[]){0, 1, 1, 2, 0, 5, 3, 4, 4, 5},
+                 "");
+    assert_non_null(strstr(refusal(CHANNEL "flow: {files: a.nc}"), "overlap"));
 }
 
 TEST(a_fast_record_late_in_the_run_sets_the_step_and_a_gap_is_found_before_stepping)

@@ -46,8 +46,8 @@ static const struct tf_key flow[] = {
     {KEY(period, SPAN), NULL, "auto",
      "The length of the loop. By default the span of the time bounds, or one more interval than "
      "the records span."},
-    {KEY(correction, CHOICE), "none", "none",
-     "The flow is used as it is stored: what a column does not balance crosses the surface."},
+    {KEY(correction, CHOICE), "none", "auto",
+     "Both use the flow as it is stored, and what a column does not balance crosses the surface."},
     {KEY(idealised, CHOICE), "gyres polar",
      .help = "A steady flow made by formula, on any grid, instead of files."},
     {0}};

@@ -166,7 +166,8 @@ void tf_report_machine(const struct tf_runtime *runtime)
     printf("machine    %d cores with %ld KiB of cache each, %.1f GB\n", runtime->machine.cores,
            runtime->machine.cache >> 10, runtime->machine.memory * 1e-9);
     printf("simd       %s\n", build.simd);
-    printf("devices    %d CUDA, %d OpenCL\n", tf_cuda_devices(), tf_opencl_devices());
+    printf("devices    %d CUDA, %d OpenCL\n", tf_cuda_devices().count,
+           tf_opencl_devices(false).count);
     printf("workers    %s\n", workers_text(runtime, &pool));
     for (int worker = runtime->cpus + runtime->cuda + runtime->opencl - 1; worker >= 0; worker--)
         if (strncmp(tf_runtime_worker(&pool, worker), "CPU", 3) != 0)

@@ -179,6 +179,33 @@ static const char *path_of(const struct entry *entry)
     return entry->gridded.variable->dataset->path;
 }
 
+/* Means that overlap come from two outputs, such as monthly and yearly ones. A gap among means that
+ * otherwise follow each other is a missing file. */
+static int check_bounds(const struct tf_stored *s, const struct sequence *sequence,
+                        struct tf_pool *pool, struct tf_error *err)
+{
+    const struct entry *gap = NULL;
+    bool joined = false;
+    for (const struct entry *e = sequence->entries + 1; e < sequence->entries + sequence->count;
+         e++) {
+        const double slack = SAME_TIME * (e->time - e[-1].time), space = e->begin - e[-1].end;
+        if (space < -slack)
+            return tf_fail(err, TF_EINPUT,
+                           "%s and %s hold means of '%s' that overlap at %s; give the files of one "
+                           "output frequency",
+                           path_of(e - 1), path_of(e), e->gridded.variable->name,
+                           tf_date_text(pool, s->calendar, e->begin));
+        joined |= space <= slack;
+        gap = space > slack && !gap ? e : gap;
+    }
+    if (gap && joined)
+        return tf_fail(err, TF_EINPUT,
+                       "no file has '%s' from %s to %s, between %s and %s; add the missing file",
+                       gap->gridded.variable->name, tf_date_text(pool, s->calendar, gap[-1].end),
+                       tf_date_text(pool, s->calendar, gap->begin), path_of(gap - 1), path_of(gap));
+    return TF_OK;
+}
+
 static int put_in_order(const struct tf_stored *s, struct sequence *sequence, struct tf_pool *pool,
                         struct tf_error *err)
 {
@@ -198,7 +225,7 @@ static int put_in_order(const struct tf_stored *s, struct sequence *sequence, st
                            path_of(e - 1), path_of(e), e->gridded.variable->name,
                            tf_date_text(pool, s->calendar, e->time));
     }
-    return TF_OK;
+    return check_bounds(s, sequence, pool, err);
 }
 
 static int gather(struct tf_stored *s, struct tf_pool *pool, enum tf_role role,

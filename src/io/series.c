@@ -118,7 +118,7 @@ static int inspect(const char *path, const struct tf_schema *schema, bool *compl
     }
     if (status != NC_NOERR)
         return tf_fail(err, TF_EINPUT, "cannot continue %s: %s; give another --out", path,
-                       status == NC_EDIMSIZE ? "its dimensions or basins are not this run's"
+                       status == NC_EDIMSIZE ? "its dimensions are not this run's"
                                              : nc_strerror(status));
     return TF_OK;
 }

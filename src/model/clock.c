@@ -6,6 +6,7 @@
 #define SAFETY 0.95    /* at the very limit, diffusion no longer damps the shortest wave */
 #define SAME_TIME 1e-6 /* of a step */
 #define MAX_STEPS 1e10
+#define MAX_RECORDS 1e7
 #define MAX_SECONDS 1e15
 
 static const struct tf_span one_year = {.months = 12};
@@ -80,6 +81,15 @@ int tf_clock_end(struct tf_clock *clock, const struct tf_case *c, const struct t
     if (!(clock->end < MAX_SECONDS))
         return tf_case_fail(c, err, "time.duration", "past the limit of %g s", MAX_SECONDS);
 
+    const struct tf_span intervals[] = {c->output.every, c->restart.every};
+    for (int n = 0; n < 2; n++)
+        if (given(intervals[n]) &&
+            clock->end > MAX_RECORDS * tf_span_seconds(intervals[n], clock->calendar))
+            return tf_case_fail(
+                c, err, n ? "restart.every" : "output.every",
+                "that is more than %g times in the run; give a longer interval, with its unit",
+                MAX_RECORDS);
+
     const double from = clock->start + clock->elapsed, until = clock->start + clock->end,
                  slack = 0.5;
     if (flow->records == 1 || c->flow.repeat ||
@@ -150,16 +160,14 @@ int tf_clock_choose_step(struct tf_clock *clock, const struct tf_case *c,
 
 bool tf_clock_reached(const struct tf_clock *clock, double time)
 {
-    return clock->elapsed >= time - SAME_TIME * clock->dt;
+    return clock->elapsed >= time - fmin(SAME_TIME * clock->dt, 1e-9 * time);
 }
 
 double tf_clock_next(const struct tf_clock *clock, struct tf_span every)
 {
     if (!given(every))
         return INFINITY;
-    const double length = fmax(tf_span_seconds(every, clock->calendar), 2 * SAME_TIME * clock->dt);
-    if (every.months == 0)
-        every.seconds = length;
+    const double length = tf_span_seconds(every, clock->calendar);
     long count = (long)fmax(floor(clock->elapsed / length) - 1, 1);
     while (
         tf_clock_reached(clock, tf_span_from(clock->start, every, (double)count, clock->calendar)))

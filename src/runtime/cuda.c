@@ -1,4 +1,5 @@
 /* Launches a kernel on a CUDA worker's stream, and leaves the waiting to StarPU. */
+#include "base/numbers.h"
 #include "runtime/internal.h"
 
 #ifdef TF_HAVE_CUDA
@@ -8,12 +9,16 @@
 
 extern const void *const tf_cuda_kernels[];
 
-int tf_cuda_devices(void)
+struct tf_devices tf_cuda_devices(void)
 {
+    struct tf_devices devices = {0};
     int count;
     if (cudaGetDeviceCount(&count) != cudaSuccess)
-        return 0;
-    return count < STARPU_MAXCUDADEVS ? count : STARPU_MAXCUDADEVS;
+        return devices;
+    for (; devices.count < tf_min(count, tf_min(STARPU_MAXCUDADEVS, TF_COUNT(devices.ids)));
+         devices.count++)
+        devices.ids[devices.count] = (unsigned)devices.count;
+    return devices;
 }
 
 void tf_cuda_run(void *buffers[], void *argument)
@@ -36,9 +41,9 @@ void tf_cuda_run(void *buffers[], void *argument)
 
 #else
 
-int tf_cuda_devices(void)
+struct tf_devices tf_cuda_devices(void)
 {
-    return 0;
+    return (struct tf_devices){0};
 }
 
 #endif

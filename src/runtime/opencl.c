@@ -13,7 +13,19 @@ struct tf_opencl {
     size_t scratch_limit;
 };
 
-int tf_opencl_devices(void)
+/* A GPU that shares the host's memory gains nothing over the cores, which are bound by that too. */
+static bool serves(cl_device_id device, bool fast)
+{
+    cl_device_fp_config doubles = 0;
+    cl_bool shares_memory = CL_FALSE;
+    clGetDeviceInfo(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof shares_memory, &shares_memory,
+                    NULL);
+    return doubles && !(fast && shares_memory);
+}
+
+/* Numbers the devices as StarPU does: platform by platform, of the kinds that it is told to use. */
+struct tf_devices tf_opencl_devices(bool fast)
 {
     cl_device_type kinds = CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR;
     if (starpu_getenv_number("STARPU_OPENCL_ON_CPUS") > 0)
@@ -21,15 +33,19 @@ int tf_opencl_devices(void)
     if (starpu_getenv_number("STARPU_OPENCL_ONLY_ON_CPUS") > 0)
         kinds = CL_DEVICE_TYPE_CPU;
     cl_platform_id platforms[16];
-    cl_uint count = 0;
+    cl_device_id all[STARPU_MAXOPENCLDEVS];
+    cl_uint count = 0, found;
     clGetPlatformIDs(TF_COUNT(platforms), platforms, &count);
-    int devices = 0;
-    for (int n = 0; n < tf_min((int)count, TF_COUNT(platforms)); n++) {
-        cl_uint found;
-        if (clGetDeviceIDs(platforms[n], kinds, 0, NULL, &found) == CL_SUCCESS)
-            devices += (int)found;
-    }
-    return tf_min(devices, STARPU_MAXOPENCLDEVS);
+    int listed = 0;
+    for (int n = 0; n < tf_min((int)count, TF_COUNT(platforms)) && listed < TF_COUNT(all); n++)
+        if (clGetDeviceIDs(platforms[n], kinds, TF_COUNT(all) - listed, all + listed, &found) ==
+            CL_SUCCESS)
+            listed = tf_min(listed + (int)found, TF_COUNT(all));
+    struct tf_devices devices = {0};
+    for (int id = 0; id < listed && devices.count < TF_COUNT(devices.ids); id++)
+        if (serves(all[id], fast))
+            devices.ids[devices.count++] = (unsigned)id;
+    return devices;
 }
 
 static void release(void *argument)
@@ -113,9 +129,10 @@ void tf_opencl_run(void *buffers[], void *argument)
 
 #else
 
-int tf_opencl_devices(void)
+struct tf_devices tf_opencl_devices(bool fast)
 {
-    return 0;
+    (void)fast;
+    return (struct tf_devices){0};
 }
 
 int tf_opencl_prepare(struct tf_runtime *runtime, struct tf_pool *pool, struct tf_error *err)

@@ -38,10 +38,11 @@ static int choose_policy(struct tf_runtime *runtime, struct tf_pool *pool, struc
 }
 
 /* Ranks on a node take its devices in turn. */
-static void deal_devices(unsigned ids[], int wanted, int devices, const struct tf_ranks *ranks)
+static void deal_devices(unsigned ids[], int wanted, const struct tf_devices *devices,
+                         const struct tf_ranks *ranks)
 {
     for (int n = 0; n < wanted; n++)
-        ids[n] = (unsigned)((ranks->node_rank * wanted + n) % devices);
+        ids[n] = devices->ids[(ranks->node_rank * wanted + n) % devices->count];
 }
 
 static int choose_gpus(struct starpu_conf *conf, const struct tf_runtime *runtime,
@@ -65,25 +66,28 @@ static int choose_gpus(struct starpu_conf *conf, const struct tf_runtime *runtim
     if (wanted == 0 || (wanted == TF_DEFAULT && conf->ncpus > 0))
         return TF_OK;
 
-    const bool cuda = api ? strcmp(api, "cuda") == 0 : may_cuda && tf_cuda_devices() > 0;
-    const int devices = cuda ? tf_cuda_devices() : may_opencl ? tf_opencl_devices() : 0;
-    if (wanted > devices)
+    const bool cuda = api ? strcmp(api, "cuda") == 0 : may_cuda && tf_cuda_devices().count > 0;
+    if (!cuda && !may_opencl)
+        return TF_OK;
+    const struct tf_devices devices =
+        cuda ? tf_cuda_devices() : tf_opencl_devices(wanted == TF_DEFAULT);
+    if (wanted > devices.count)
         return tf_fail(err, TF_EINPUT,
                        "--gpus %d: found %d %s; 'tileflow info' lists what there is", wanted,
-                       devices,
+                       devices.count,
                        !api   ? "GPUs"
                        : cuda ? "CUDA devices"
                               : "OpenCL devices");
     if (wanted == TF_DEFAULT)
-        wanted = tf_min(devices, 1);
+        wanted = tf_min(devices.count, 1);
     if (cuda) {
         conf->ncuda = wanted;
         conf->use_explicit_workers_cuda_gpuid = 1;
-        deal_devices(conf->workers_cuda_gpuid, wanted, devices, runtime->ranks);
+        deal_devices(conf->workers_cuda_gpuid, wanted, &devices, runtime->ranks);
     } else if (wanted > 0) {
         conf->nopencl = wanted;
         conf->use_explicit_workers_opencl_gpuid = 1;
-        deal_devices(conf->workers_opencl_gpuid, wanted, devices, runtime->ranks);
+        deal_devices(conf->workers_opencl_gpuid, wanted, &devices, runtime->ranks);
     }
     return TF_OK;
 }

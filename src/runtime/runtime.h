@@ -69,9 +69,14 @@ struct tf_build {
 };
 struct tf_build tf_runtime_build(struct tf_pool *pool);
 
-/* How many devices the node has that StarPU could use. */
-int tf_cuda_devices(void);
-int tf_opencl_devices(void);
+/* The node's devices that can run the kernels, by StarPU's numbers. The `fast` ones are those worth
+ * using instead of the cores. */
+struct tf_devices {
+    int count;
+    unsigned ids[32];
+};
+struct tf_devices tf_cuda_devices(void);
+struct tf_devices tf_opencl_devices(bool fast);
 
 /* A worker's description. */
 const char *tf_runtime_worker(struct tf_pool *pool, int worker);
