@@ -29,7 +29,7 @@ libtileflow_la_SOURCES = \
     src/io/journal.c src/io/journal.h src/io/journal_driver.c src/io/journal_driver.h \
     src/io/mesh.c src/io/mesh.h src/io/mesh_basins.c src/io/mesh_levels.c src/io/nc.c \
     src/io/nc.h src/io/paje.c src/io/paje.h src/io/schema.c src/io/schema.h src/io/series.c \
-    src/io/series.h src/io/units.c src/io/units.h \
+    src/io/series.h src/io/times.c src/io/times.h src/io/units.c src/io/units.h \
     src/model/clock.c src/model/clock.h src/model/command.c src/model/diagnose.c \
     src/model/domain.c src/model/domain.h src/model/files.c src/model/files.h \
     src/model/internal.h src/model/model.h src/model/output.c src/model/restart.c \
@@ -39,7 +39,8 @@ libtileflow_la_SOURCES = \
     src/runtime/exchange.h src/runtime/field.c src/runtime/field.h src/runtime/internal.h \
     src/runtime/machine.c src/runtime/opencl.c src/runtime/ranks.c src/runtime/ranks.h \
     src/runtime/runtime.c src/runtime/runtime.h src/runtime/sums.c src/runtime/sums.h \
-    src/runtime/task.c src/runtime/task.h src/runtime/trace.c \
+    src/runtime/task.c src/runtime/task.h src/runtime/tiles.c src/runtime/trace.c \
+    src/runtime/workers.c \
     src/transport/stability.c src/transport/stability.h src/transport/tracer.h \
     src/transport/transport.c src/transport/transport.h
 nodist_libtileflow_la_SOURCES = examples.c

@@ -119,8 +119,7 @@ struct slab {
     int width;       /* in columns, rounded up to whole registers */
     int depth;       /* wet levels of its deepest column */
     int top, bottom; /* the levels that this thread takes: top <= k < bottom */
-
-    bool solver; /* whether this thread works along the slab's columns */
+    bool solver;     /* whether this thread works along the slab's columns */
     double *scratch;
     offset pitch, level; /* strides between the scratch's arrays and levels */
     /* For each register, the wet levels of its deepest cell, of the cells beside its west faces,
@@ -159,7 +158,6 @@ TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int width, struct input
         return false;
     const int columns = ni - s->i < width ? (int)(ni - s->i) : width;
     s->width = (columns + TF_LANES - 1) / TF_LANES * TF_LANES;
-
     find_depths(s, levels);
     return true;
 }

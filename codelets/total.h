@@ -5,7 +5,7 @@
 #include "sum.h"
 
 struct total_args {
-    int components;
+    int levels;
 };
 
 #define total_BUFFERS(X) X(IN, regions) X(IN, field) X(OUT, sums)
@@ -20,20 +20,21 @@ TF_DEVICE mask counted(struct input regions, int region, int ni, offset i, offse
     return splat((double)k) < keep(columns_from(i) < (double)ni, at(regions, region, i, j, 0));
 }
 
+/* The extent's levels run through the components, which gives a GPU more threads. */
 TF_DEVICE void total(const struct total *d)
 {
-    FOR_ROWS (j, k, d)
-        for (int c = 0; c < d->args.components; c++) {
-            struct sum sum;
-            UNROLLED
-            for (int pass = 0; pass < 2; pass++) {
-                sum_begin(&sum, pass);
-                for (offset i = 0; i < d->ni; i += TF_LANES)
-                    sum_add(&sum, pass,
-                            keep(counted(d->regions, 0, d->ni, i, j, k), at(d->field, c, i, j, k)));
-            }
-            sum_store(&sum, place(d->sums, c, 0, j, k));
+    FOR_ROWS (j, n, d) {
+        const offset c = n / d->args.levels, k = n % d->args.levels;
+        struct sum sum;
+        UNROLLED
+        for (int pass = 0; pass < 2; pass++) {
+            sum_begin(&sum, pass);
+            for (offset i = 0; i < d->ni; i += TF_LANES)
+                sum_add(&sum, pass,
+                        keep(counted(d->regions, 0, d->ni, i, j, k), at(d->field, c, i, j, k)));
         }
+        sum_store(&sum, place(d->sums, c, 0, j, k));
+    }
 }
 
 #endif

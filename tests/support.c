@@ -145,11 +145,6 @@ void put_box_mesh(int nx, int ny, int nz, const double *levels)
                      "");
 }
 
-static void release_json(void *json)
-{
-    json_decref(json);
-}
-
 static int attempt(json_t **summary, struct tf_error *err, const char *format, va_list values)
 {
     FILE *file = fopen("case.yaml", "w");
@@ -161,7 +156,7 @@ static int attempt(json_t **summary, struct tf_error *err, const char *format, v
     TF_TRY(tf_case_load(&c, &pool, "case.yaml", NULL, 0, err));
     const int status =
         tf_run(&(struct tf_ranks){.count = 1, .node_count = 1}, &c, &options, summary, err);
-    tf_pool_defer(&pool, release_json, *summary);
+    tf_pool_defer(&pool, tf_json_release, *summary);
     return status;
 }
 

@@ -308,15 +308,10 @@ static int bind_key(const struct binding *b, const struct tf_key *key, const str
                : tf_fail_at(b->err, status, "%s: %s", tf_tree_place(node, b->pool), path);
 }
 
-static void release_json(void *json)
-{
-    json_decref(json);
-}
-
 int tf_case_bind(struct tf_case *c, struct tf_pool *pool, struct tf_error *err)
 {
     c->resolved = json_object();
-    tf_pool_defer(pool, release_json, c->resolved);
+    tf_pool_defer(pool, tf_json_release, c->resolved);
     return bind_section(&(struct binding){pool, err}, &(struct tf_key){.keys = tf_case_keys},
                         c->tree, "", (char *)c, c->resolved);
 }

@@ -105,6 +105,12 @@ int tf_span_parse(const char *text, struct tf_span *span, struct tf_error *err);
 int tf_paths_add(struct tf_paths *paths, struct tf_pool *pool, const char *folder,
                  const char *pattern, struct tf_error *err);
 
+/* For tf_pool_defer. */
+static inline void tf_json_release(void *json)
+{
+    json_decref(json);
+}
+
 struct tf_example {
     const char *name, *text;
 };

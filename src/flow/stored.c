@@ -1,6 +1,7 @@
 #include "flow/stored.h"
 
 #include "io/gridded.h"
+#include "io/times.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -290,16 +291,11 @@ static const struct entry *entry_at(const struct tf_stored *s, enum tf_role role
     return &s->sequences[role].entries[s->sequences[role].count > 1 ? record : 0];
 }
 
-static void close_dataset(void *dataset)
-{
-    tf_dataset_close(dataset);
-}
-
 int tf_stored_layers(const struct tf_stored *stored, enum tf_role role, int record,
                      struct tf_pool *pool, struct tf_layers *layers, struct tf_error *err)
 {
     const struct tf_gridded gridded = entry_at(stored, role, record)->gridded;
-    tf_pool_defer(pool, close_dataset, gridded.variable->dataset);
+    tf_pool_defer(pool, tf_dataset_close, gridded.variable->dataset);
     return tf_gridded_layers(layers, pool, stored->grid, gridded, err);
 }
 

@@ -74,15 +74,11 @@ static void close_piece(struct tf_piece *piece)
     piece->file = CLOSED;
 }
 
-void tf_dataset_close(struct tf_dataset *dataset)
+void tf_dataset_close(void *argument)
 {
+    const struct tf_dataset *dataset = argument;
     for (int n = 0; n < dataset->piece_count; n++)
         close_piece(&dataset->pieces[n]);
-}
-
-static void close_at_release(void *dataset)
-{
-    tf_dataset_close(dataset);
 }
 
 void tf_catalog_close(const struct tf_catalog *catalog)
@@ -235,7 +231,7 @@ int tf_catalog_read(struct tf_catalog *catalog, struct tf_pool *pool, struct tf_
         TF_TRY(add_file(catalog, pool, paths.items[n], err));
     for (int n = 0; n < catalog->count; n++) {
         struct tf_dataset *dataset = catalog->datasets[n];
-        tf_pool_defer(pool, close_at_release, dataset);
+        tf_pool_defer(pool, tf_dataset_close, dataset);
         if (dataset->pieces[0].total && dataset->pieces[0].total != dataset->piece_count)
             return tf_fail(
                 err, TF_EINPUT,
@@ -271,6 +267,18 @@ const char *tf_catalog_describe(const struct tf_catalog *catalog, struct tf_pool
     const char *first = catalog->datasets[0]->path;
     return catalog->count == 1 ? first
                                : tf_format(pool, "%s and %d more", first, catalog->count - 1);
+}
+
+const char *tf_variable_attribute(const struct tf_variable *variable, struct tf_pool *pool,
+                                  const char *name)
+{
+    struct tf_piece *piece = variable->dataset->pieces;
+    struct tf_error ignored;
+    int id;
+    if (open_piece(piece, &ignored) != TF_OK ||
+        NC(nc_inq_varid(piece->file, variable->name, &id)) != NC_NOERR)
+        return NULL;
+    return tf_nc_text(pool, piece->file, id, name);
 }
 
 const char *tf_dataset_attribute(struct tf_dataset *dataset, struct tf_pool *pool, const char *name)
@@ -377,80 +385,6 @@ int tf_variable_read(const struct tf_variable *variable, int record, int k, stru
     }
     tf_pool_release(&pool);
     return status;
-}
-
-/* The variable along the same records whose units are "UNIT since DATE"; by preference the one
- * named after the dimension. */
-static const struct tf_variable *find_clock(const struct tf_variable *variable)
-{
-    const struct tf_variable *found = NULL;
-    const char *dimension = variable->time_dimension ? variable->time_dimension : "";
-    for (int n = 0; n < variable->dataset->variable_count; n++) {
-        const struct tf_variable *v = &variable->dataset->variables[n];
-        if (!v->nx && !v->nz && strcasestr(v->units, " since ") &&
-            strcmp(v->time_dimension ? v->time_dimension : "", dimension) == 0 &&
-            (!found || strcmp(v->name, dimension) == 0))
-            found = v;
-    }
-    return found;
-}
-
-/* Entry `k` of each record, counted in `units` of the calendar. */
-static int read_times(const struct tf_variable *v, int k, const char *units,
-                      enum tf_calendar calendar, struct tf_pool *pool, double *times,
-                      struct tf_error *err)
-{
-    const char *since = strcasestr(units, " since ");
-    struct tf_span unit;
-    double origin;
-    if (!tf_units_span(tf_format(pool, "%.*s", (int)(since - units), units), &unit))
-        return tf_fail(err, TF_EINPUT, "the units '%s' do not count time", units);
-    TF_TRY(tf_date_parse(since + strlen(" since "), calendar, &origin, err));
-    for (int record = 0; record < v->records; record++) {
-        double value;
-        TF_TRY(tf_variable_read(v, record, k, (struct tf_box){0, 0, 1, 1}, &value, 1, err));
-        if (!(fabs(value * tf_span_seconds(unit, calendar)) < 1e15))
-            return tf_fail(err, TF_EINPUT, "record %d has no usable time", record);
-        times[record] = origin + tf_span_from(origin, unit, value, calendar);
-    }
-    return TF_OK;
-}
-
-static int read_clock(const struct tf_variable *clock, struct tf_pool *pool, struct tf_times *times,
-                      struct tf_error *err)
-{
-    struct tf_piece *piece = clock->dataset->pieces;
-    int id = 0;
-    TF_TRY(open_piece(piece, err));
-    NC(nc_inq_varid(piece->file, clock->name, &id));
-    const char *calendar = tf_nc_text(pool, piece->file, id, "calendar");
-    const char *bounds_name = tf_nc_text(pool, piece->file, id, "bounds");
-    if (calendar)
-        TF_TRY(tf_calendar_named(calendar, &times->calendar, err));
-    times->begins = times->ends = times->times = TF_NEW(pool, double, clock->records);
-    TF_TRY(read_times(clock, 0, clock->units, times->calendar, pool, times->times, err));
-
-    const struct tf_variable *bounds =
-        bounds_name ? tf_dataset_find(clock->dataset, bounds_name) : NULL;
-    if (!bounds || bounds->nz != 2 || bounds->records != clock->records)
-        return TF_OK;
-    const char *units = strcasestr(bounds->units, " since ") ? bounds->units : clock->units;
-    times->begins = TF_NEW(pool, double, clock->records);
-    times->ends = TF_NEW(pool, double, clock->records);
-    TF_TRY(read_times(bounds, 0, units, times->calendar, pool, times->begins, err));
-    return read_times(bounds, 1, units, times->calendar, pool, times->ends, err);
-}
-
-int tf_variable_times(const struct tf_variable *variable, struct tf_pool *pool,
-                      struct tf_times *times, struct tf_error *err)
-{
-    const struct tf_variable *clock = find_clock(variable);
-    *times = (struct tf_times){.known = clock != NULL};
-    const int status = clock ? read_clock(clock, pool, times, err) : TF_OK;
-    tf_dataset_close(variable->dataset);
-    return status == TF_OK
-               ? TF_OK
-               : tf_fail_at(err, status, "%s: '%s'", variable->dataset->path, clock->name);
 }
 
 const char *tf_netcdf_version(struct tf_pool *pool)

@@ -45,29 +45,23 @@ const struct tf_variable *tf_dataset_find(const struct tf_dataset *dataset, cons
 /* Names the catalog's files for a message. */
 const char *tf_catalog_describe(const struct tf_catalog *catalog, struct tf_pool *pool);
 
+/* A text attribute, or NULL. */
+const char *tf_variable_attribute(const struct tf_variable *variable, struct tf_pool *pool,
+                                  const char *name);
+
 /* A global attribute, or NULL. A number comes as text. */
 const char *tf_dataset_attribute(struct tf_dataset *dataset, struct tf_pool *pool,
                                  const char *name);
 
-/* Reading opens files, and they stay open until this or the end of the pool. */
-void tf_dataset_close(struct tf_dataset *dataset);
+/* Reading opens files, and they stay open until this or the end of the pool. The first takes a
+ * dataset, and fits tf_pool_defer. */
+void tf_dataset_close(void *argument);
 void tf_catalog_close(const struct tf_catalog *catalog);
 
 /* Reads part of one level into rows that lie `row` apart, unpacked, with NaN for what is missing.
  * A variable without x and y has the box {0, 0, 1, 1}. */
 int tf_variable_read(const struct tf_variable *variable, int record, int k, struct tf_box box,
                      double *values, long row, struct tf_error *err);
-
-/* When a variable's records hold. */
-struct tf_times {
-    bool known;
-    enum tf_calendar calendar;
-    double *times;
-    double *begins, *ends; /* the bounds; without any, the times again */
-};
-
-int tf_variable_times(const struct tf_variable *variable, struct tf_pool *pool,
-                      struct tf_times *times, struct tf_error *err);
 
 const char *tf_netcdf_version(struct tf_pool *pool);
 

@@ -133,11 +133,6 @@ int tf_restart_write(struct tf_model *m, struct tf_error *err)
     return status;
 }
 
-static void release_json(void *json)
-{
-    json_decref(json);
-}
-
 static int check_tracers(const struct tf_restart *restart, const struct tf_case *c,
                          struct tf_error *err)
 {
@@ -172,7 +167,7 @@ int tf_restart_open(struct tf_restart *restart, struct tf_model *m, struct tf_po
     if (verify)
         TF_TRY(tf_archive_verify(&restart->archived, err));
     restart->state = json_loads(restart->archived.text, 0, NULL);
-    tf_pool_defer(pool, release_json, restart->state);
+    tf_pool_defer(pool, tf_json_release, restart->state);
 
     struct tf_clock stored = {0};
     const char *own_grid, *calendar;

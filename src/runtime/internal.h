@@ -50,7 +50,6 @@ struct tf_engine {
     atomic_bool failed; /* set after `failure` is */
     atomic_flag failing;
     struct tf_error failure;
-    bool started;
 };
 
 /* Notes the first failure of a task; tf_runtime_status reports it. */
@@ -64,6 +63,11 @@ struct tf_gpu_plan {
 };
 struct tf_gpu_plan tf_gpu_plan(enum tf_kernel_id kernel, struct tf_launch *launch,
                                size_t scratch_limit);
+
+const char *tf_policy_names(struct tf_pool *pool);
+int tf_choose_policy(struct tf_runtime *runtime, struct tf_pool *pool, struct tf_error *err);
+int tf_choose_workers(struct starpu_conf *conf, const struct tf_runtime *runtime,
+                      struct tf_error *err);
 
 const char *tf_cpu_levels(struct tf_pool *pool);
 int tf_cpu_choose(struct tf_runtime *runtime, const char *simd, struct tf_error *err);

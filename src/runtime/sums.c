@@ -61,8 +61,8 @@ void tf_sums_submit_field(const struct tf_sums *sums, const struct tf_field *reg
 {
     TF_EACH_TILE (tile, sums->tiling) {
         struct tf_work work = tf_tile_work(sums->tiling, tile);
-        work.nk = sums->levels;
-        tf_submit_total(sums->runtime, work, (struct total_args){sums->components},
+        work.nk = sums->levels * sums->components;
+        tf_submit_total(sums->runtime, work, (struct total_args){sums->levels},
                         (union total_blocks){.regions = regions->blocks[tile],
                                              .field = field->blocks[tile],
                                              .sums = sums->partials[tile]});

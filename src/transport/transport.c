@@ -23,6 +23,7 @@ struct tf_tile_tables {
     int count;
 };
 
+/* Knuth's two-sum, as in the ledger. */
 static void add(struct tf_tally *tally, double x)
 {
     const double sum = tally->sum + x, added = sum - tally->sum;
