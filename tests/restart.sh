@@ -39,6 +39,17 @@ extends() {
 }
 check "a finished run goes on, with a new tracer" extends
 
+# Here the last record fails after the restart file is in place.
+last_record_fails() {
+    local huge=("${busy[@]}" --set tracers.control.initial=1e40)
+    exits 1 "too large for single precision" run rescued "${huge[@]}" --steps 15 --set output.precision=single
+    rm rescued/tracers.nc rescued/zonal.nc
+    run rescued "${huge[@]}" --restart rescued/restart.nc
+    run whole "${huge[@]}"
+    same_results whole rescued
+}
+check "a run whose last record failed writes it on continuing" last_record_fails
+
 released_format() {
     sea
     run old sea.yaml --restart "$here/data/restart-1.nc" --set output.means=true

@@ -263,7 +263,8 @@ int tf_series_put(struct tf_series *series, const char *name, int layer, const d
         shuffle_doubles(values, variable->values, series->shuffled);
     else if (!shuffle_singles(values, variable->values, series->shuffled))
         return tf_fail(err, TF_ERUN,
-                       "'%s' is too large for single precision; set output.precision to double",
+                       "'%s' is too large for single precision; set output.precision to double, "
+                       "and give another --out",
                        name);
     const size_t bytes = deflate(series, variable->values * variable->bytes_each);
 

@@ -89,14 +89,37 @@ static bool ended(const struct loop *loop)
     return loop->stop || clock->steps == loop->last_step || tf_clock_reached(clock, clock->end);
 }
 
-static int write_due_record(struct loop *loop, struct tf_error *err)
+static void begin_window(struct loop *loop)
 {
     struct tf_model *m = loop->model;
-    if (!tf_clock_reached(&m->clock, loop->next_output))
-        return TF_OK;
-    TF_TRY(tf_output_record(m, ended(loop), err));
     m->output.window_start = m->output.kept_until = m->clock.elapsed;
     loop->next_output = tf_clock_next(&m->clock, m->domain.c->output.every);
+}
+
+static int write_due_record(struct loop *loop, struct tf_error *err)
+{
+    if (!tf_clock_reached(&loop->model->clock, loop->next_output))
+        return TF_OK;
+    TF_TRY(tf_output_record(loop->model, false, err));
+    begin_window(loop);
+    return TF_OK;
+}
+
+/* A run that stopped on an output time stored its state before that record, and may not have lived
+ * to write it. */
+static int resume_window(struct loop *loop, bool continued, struct tf_error *err)
+{
+    struct tf_model *m = loop->model;
+    struct tf_clock window = m->clock;
+    window.elapsed = m->output.window_start;
+    if (!m->options->restart ||
+        !tf_clock_reached(&m->clock, tf_clock_next(&window, m->domain.c->output.every)))
+        return TF_OK;
+    if (continued && m->output.written_until < m->clock.elapsed) {
+        TF_TRY(tf_output_record(m, true, err));
+        TF_TRY(tf_output_wait(m, err));
+    }
+    begin_window(loop);
     return TF_OK;
 }
 
@@ -130,21 +153,17 @@ static int step_on(struct loop *loop, struct tf_error *err)
     return TF_OK;
 }
 
-/* The last step is always written. Where the run was only interrupted, that record is provisional:
- * it comes after the restart file, and a continued run drops it. */
+/* The restart file goes first, so that no failure after it costs the run. The last step is always
+ * written; but where the run was only interrupted, a continued run drops that record. */
 static int write_last_files(struct loop *loop, struct tf_error *err)
 {
     struct tf_model *m = loop->model;
-    TF_TRY(write_due_record(loop, err));
-    const bool finished = tf_clock_reached(&m->clock, m->clock.end);
-    if (!finished)
-        TF_TRY(tf_restart_write(m, err));
+    if (tf_clock_reached(&m->clock, fmin(m->clock.end, loop->next_output)))
+        m->output.kept_until = m->clock.elapsed;
+    TF_TRY(tf_restart_write(m, err));
     if (m->output.written_until < m->clock.elapsed)
         TF_TRY(tf_output_record(m, true, err));
-    if (!finished)
-        return tf_output_wait(m, err);
-    m->output.kept_until = m->clock.elapsed;
-    return tf_restart_write(m, err);
+    return tf_output_wait(m, err);
 }
 
 /* The last files are taken to go at 50 MB/s, until a restart file shows them to be slower. */
@@ -180,6 +199,8 @@ static int run(struct tf_ranks *ranks, struct tf_pool *pool, const struct tf_cas
     TF_TRY(tf_output_open(m, pool, continued, err));
 
     struct loop loop = begin_loop(m);
+    if (!ended(&loop) && resume_window(&loop, continued, err) != TF_OK)
+        return TF_ERUN;
     const double began = tf_wall_seconds();
     if (step_on(&loop, err) != TF_OK)
         return TF_ERUN;
