@@ -17,8 +17,10 @@ enum tf_axis { TF_X, TF_Y, TF_Z };
 
 /* Components of the map of metrics. Add the axis for a side face. */
 enum {
-    MAP_LEVELS,                          /* wet levels of the column */
-    MAP_AREA,                            /* e1t e2t */
+    MAP_LEVELS,       /* wet levels of the column */
+    MAP_CLEAR_LEVELS, /* those at which no closed face is within its stencil's reach */
+    MAP_AREA,         /* e1t e2t */
+    MAP_PER_AREA,
     MAP_FACE_LEVELS,                     /* open levels of the face */
     MAP_FACE_AREA = MAP_FACE_LEVELS + 2, /* e1 e2 */
     MAP_FACE_ASPECT = MAP_FACE_AREA + 2, /* width of the face over the distance across it */
@@ -101,40 +103,48 @@ TF_DEVICE real cell_volume(const struct flow *f, offset i, offset j, offset k)
     return at(f->map, MAP_AREA, i, j, 0) * sample(f->e3t, 0, i, j, k);
 }
 
-TF_DEVICE struct face side_face(const struct flow *f, int axis, offset i, offset j, offset k)
+/* In the open sea, which `clear` vouches for, the masks would change nothing. */
+TF_DEVICE struct face side_face(const struct flow *f, int axis, offset i, offset j, offset k,
+                                bool clear)
 {
-    const offset di = axis == TF_X, dj = axis == TF_Y;
-    const int levels = MAP_FACE_LEVELS + axis;
-    const real level = splat((double)k);
     const real e3 = axis == TF_X ? sample(f->e3u, 0, i, j, k) : sample(f->e3v, 0, i, j, k);
     struct face face;
     face.transport = now(f, at, transports, axis, i, j, k);
     const real speed = magnitude(face.transport);
-    const real upstream_levels = pick(face.transport >= 0, at(f->map, levels, i - di, j - dj, 0),
-                                      at(f->map, levels, i + di, j + dj, 0));
     face.courant = speed * f->step.dt / (at(f->map, MAP_FACE_AREA + axis, i, j, 0) * e3);
-    face.reach = keep(level < upstream_levels, speed * (1 - face.courant));
-    face.conductance = keep(level < at(f->map, levels, i, j, 0),
-                            now(f, sample, lateral, axis, i, j, k) *
-                                at(f->map, MAP_FACE_ASPECT + axis, i, j, 0) * e3);
+    face.reach = speed * (1 - face.courant);
+    face.conductance =
+        now(f, sample, lateral, axis, i, j, k) * at(f->map, MAP_FACE_ASPECT + axis, i, j, 0) * e3;
+    if (clear)
+        return face;
+    const offset step = axis == TF_X ? 1 : f->map.row;
+    TF_POINTER_IN levels = place(f->map, MAP_FACE_LEVELS + axis, i, j, 0);
+    const real level = splat((double)k);
+    face.reach = keep(level < pick(face.transport >= 0, load(levels - step), load(levels + step)),
+                      face.reach);
+    face.conductance = keep(level < load(levels), face.conductance);
     return face;
 }
 
-/* For 0 <= k <= nk. The surface is open to advection, and closed to diffusion. */
-TF_DEVICE struct face level_face(const struct flow *f, offset i, offset j, offset k)
+/* For 0 <= k <= nk. Its conductance is dt K, which is what the implicit solve takes. */
+TF_DEVICE struct face level_face(const struct flow *f, offset i, offset j, offset k, bool clear)
 {
     const offset stored = k < f->nk ? k : k - 1;
-    const real level = splat((double)k), levels = at(f->map, MAP_LEVELS, i, j, 0);
-    const real area = at(f->map, MAP_AREA, i, j, 0);
-    const real per_volume = 1 / (area * sample(f->e3w, 0, i, j, stored));
+    const real slowness = f->step.dt / sample(f->e3w, 0, i, j, stored);
     struct face face;
-    face.transport = keep(level < levels, now(f, at, transports, TF_Z, i, j, stored));
+    face.transport = now(f, at, transports, TF_Z, i, j, stored);
     const real speed = magnitude(face.transport);
-    face.courant = speed * f->step.dt * per_volume;
-    face.reach =
-        keep(pick(face.transport >= 0, level - 1, level + 1) < levels, speed * (1 - face.courant));
+    face.courant = speed * at(f->map, MAP_PER_AREA, i, j, 0) * slowness;
+    face.reach = speed * (1 - face.courant);
     face.conductance =
-        keep(level < levels, now(f, sample, vertical, 0, i, j, stored) * area * area * per_volume);
+        now(f, sample, vertical, 0, i, j, stored) * at(f->map, MAP_AREA, i, j, 0) * slowness;
+    if (clear)
+        return face;
+    const real level = splat((double)k), levels = at(f->map, MAP_LEVELS, i, j, 0);
+    face.transport = keep(level < levels, face.transport);
+    face.courant = keep(level < levels, face.courant);
+    face.reach = keep(pick(face.transport >= 0, level, level + 1) < levels, face.reach);
+    face.conductance = keep(level < levels, face.conductance);
     return face;
 }
 

@@ -114,6 +114,14 @@ TF_DEVICE real root(real x)
 #define FOR_LANES(n) for (int n = 0; n < TF_LANES; n++)
 #define lane(x, n) ((x)[n])
 
+/* Numbers of levels, for the columns of one register. */
+struct depths {
+    int wet;   /* in the deepest of them */
+    int faces; /* in the deepest cell beside their west faces */
+    int kept;  /* in the deepest of them in the slab before */
+    int clear; /* that are clear of closed faces in all of them */
+};
+
 struct slab {
     offset i, j;     /* of its first column */
     int width;       /* in columns, rounded up to whole registers */
@@ -122,32 +130,32 @@ struct slab {
     bool solver;     /* whether this thread works along the slab's columns */
     double *scratch;
     offset pitch, level; /* strides between the scratch's arrays and levels */
-    /* For each register, the wet levels of its deepest cell, of the cells beside its west faces,
-     * and of those that the slab before had. */
-    int *cell_depths, *face_depths, *kept_depths;
-    int kept; /* the levels at which that slab had all that this one has */
+    int kept; /* the levels at which the slab before had every register that this one has */
+    struct depths *depths; /* of each register */
 };
 
 TF_DEVICE void find_depths(struct slab *s, struct input levels)
 {
-    s->depth = s->face_depths[0] = 0;
+    struct depths *depths = s->depths;
+    s->depth = depths->faces = 0;
     s->kept = TF_MAX_LEVELS;
-    for (offset n = 0; n < s->width / TF_LANES; n++) {
-        int deepest = 0;
-        FOR_LANES (lane) {
-            const int own = (int)*place(levels, 0, s->i + n * TF_LANES + lane, s->j, 0);
-            deepest = own > deepest ? own : deepest;
+    for (offset i = s->i; i < s->i + s->width; i += TF_LANES, depths++) {
+        int wet = 0, clear = TF_MAX_LEVELS;
+        FOR_LANES (n) {
+            wet = clamp_index((int)*place(levels, 0, i + n, s->j, 0), wet, TF_MAX_LEVELS);
+            clear = clamp_index((int)*place(levels, 1, i + n, s->j, 0), 0, clear);
         }
-        const int before = s->kept_depths[n] = s->j > 0 ? s->cell_depths[n] : 0;
-        s->kept = before < deepest && before < s->kept ? before : s->kept;
-        s->cell_depths[n] = s->face_depths[n + 1] = deepest;
-        s->face_depths[n] = deepest > s->face_depths[n] ? deepest : s->face_depths[n];
-        s->depth = deepest > s->depth ? deepest : s->depth;
+        const int kept = s->j > 0 ? depths->wet : 0;
+        *depths = (struct depths){wet, clamp_index(depths->faces, wet, TF_MAX_LEVELS), kept, clear};
+        depths[1].faces = wet;
+        s->kept = kept < wet && kept < s->kept ? kept : s->kept;
+        s->depth = wet > s->depth ? wet : s->depth;
     }
+    depths->clear = 0;
     s->bottom = s->depth;
 }
 
-/* Moves to the next slab, if there is one. `levels` is the map of wet levels. */
+/* Moves to the next slab, if there is one. `levels` is a map of wet levels, and of clear ones. */
 TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int width, struct input levels)
 {
     if (++s->j == nj) {
@@ -168,18 +176,18 @@ TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int width, struct input
                          .scratch = (d)->scratch,                                                  \
                          .pitch = (d)->width,                                                      \
                          .level = (offset)(d)->width * (arrays),                                   \
-                         .cell_depths = (int[TF_STRIP / TF_LANES]){0},                             \
-                         .kept_depths = (int[TF_STRIP / TF_LANES]){0},                             \
-                         .face_depths = (int[TF_STRIP / TF_LANES + 1]){0}};                        \
+                         .depths = (struct depths[TF_STRIP / TF_LANES + 1]){{0}}};                 \
          next_slab(&s, (d)->ni, (d)->nj, (d)->width, levels);)
+#define depths_at(s, i) ((s).depths[(size_t)(i) / TF_LANES])
+#define is_clear(s, i, k) __builtin_expect((k) < depths_at(s, i).clear, 1)
 #define FOR_CELLS(i, s) for (offset i = 0; i < (s).width; i += TF_LANES)
 /* The same, but for the lanes that are all dry at level k; and their west and east faces. */
 #define FOR_WET(i, s, k)                                                                           \
     FOR_CELLS (i, s)                                                                               \
-        if ((k) < (s).cell_depths[(size_t)(i) / TF_LANES])
+        if ((k) < depths_at(s, i).wet)
 #define FOR_FACES(i, s, k)                                                                         \
     for (offset i = 0; i <= (s).width; i += TF_LANES)                                              \
-        if ((k) < (s).face_depths[(size_t)(i) / TF_LANES])
+        if ((k) < depths_at(s, i).faces)
 #define FOR_TRACERS(t, count)                                                                      \
     UNROLLED                                                                                       \
     for (offset t = 0; t < (count); t++)
@@ -215,7 +223,7 @@ _Static_assert(TF_BATCH == 4, "every size of batch has its branch");
 #define FOR_UNKEPT(i, s, k)                                                                        \
     if ((k) >= (s).kept)                                                                           \
         FOR_WET (i, s, k)                                                                          \
-            if ((k) >= (s).kept_depths[(size_t)(i) / TF_LANES])
+            if ((k) >= depths_at(s, i).kept)
 
 #define FOR_ROWS(j, k, d)                                                                          \
     for (offset j = 0; j < (d)->nj; j++)                                                           \

@@ -84,7 +84,8 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
     for (struct slab s = own_slab((d)->ni, (d)->nk, (d)->width, levels, (d)->scratch); s.pending;  \
          s.pending = false)
 #define FOR_CELLS(i, s) for (offset i = 0; i < 1; i++)
-/* A thread is given wet levels only. */
+/* A thread is given wet levels only, and masks cost it less than a branch would. */
+#define is_clear(s, i, k) false
 #define FOR_WET(i, s, k) FOR_CELLS (i, s)
 #define FOR_FACES(i, s, k)                                                                         \
     UNROLLED                                                                                       \

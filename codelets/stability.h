@@ -33,10 +33,10 @@ TF_DEVICE struct face cell_face(const struct flow *f, int side, offset i, offset
 {
     const offset far = side % 2;
     if (side / 2 == TF_X)
-        return side_face(f, TF_X, i - 1 + far, j, k);
+        return side_face(f, TF_X, i - 1 + far, j, k, false);
     if (side / 2 == TF_Y)
-        return side_face(f, TF_Y, i, j - 1 + far, k);
-    struct face face = level_face(f, i, j, k + far);
+        return side_face(f, TF_Y, i, j - 1 + far, k, false);
+    struct face face = level_face(f, i, j, k + far, false);
     face.conductance = splat(0); /* it is implicit */
     return face;
 }
@@ -91,8 +91,8 @@ TF_DEVICE void stability(const struct stability *d)
                          keep(wet, cell_rate(&earlier, &later, i, s.j, k)));
                 if (k == 0)
                     raise_to(place(d->limit, LIMIT_SURFACE_SPEED, i, s.j, 0),
-                             most(magnitude(level_face(&earlier, i, s.j, 0).transport),
-                                  magnitude(level_face(&later, i, s.j, 0).transport)) /
+                             most(magnitude(level_face(&earlier, i, s.j, 0, false).transport),
+                                  magnitude(level_face(&later, i, s.j, 0, false).transport)) /
                                  at(d->map, MAP_AREA, i, s.j, 0));
             }
 }

@@ -51,9 +51,9 @@ struct fluxes {
 };
 
 TF_DEVICE struct fluxes side_fluxes(const struct transport *d, const struct flow *f, struct batch b,
-                                    int axis, offset i, offset j, offset k)
+                                    int axis, offset i, offset j, offset k, bool clear)
 {
-    const struct face face = side_face(f, axis, i, j, k);
+    const struct face face = side_face(f, axis, i, j, k, clear);
     struct fluxes flux;
     FOR_TRACERS (t, b.count)
         flux.of[t] =
@@ -83,15 +83,17 @@ TF_DEVICE void flow_sideways(const struct transport *d, const struct flow *f, co
 {
     struct strip west;
     FOR_UNKEPT (i, *s, k)
-        put_fluxes(south, i, b, side_fluxes(d, f, b, TF_Y, s->i + i, s->j - 1, k));
+        put_fluxes(south, i, b, side_fluxes(d, f, b, TF_Y, s->i + i, s->j - 1, k, false));
     FOR_FACES (i, *s, k) {
-        put_fluxes(&west, i, b, side_fluxes(d, f, b, TF_X, s->i + i - 1, s->j, k));
+        put_fluxes(&west, i, b,
+                   side_fluxes(d, f, b, TF_X, s->i + i - 1, s->j, k, is_clear(*s, i, k)));
         expect_flow(f, transports, TF_X, s->i + i, s->j, k);
         expect_flow(f, vertical, 0, s->i + i, s->j, k + 1);
         expect_thicknesses(f, s->i + i, s->j, k);
     }
     FOR_WET (i, *s, k) {
-        const struct fluxes north = side_fluxes(d, f, b, TF_Y, s->i + i, s->j, k);
+        const struct fluxes north =
+            side_fluxes(d, f, b, TF_Y, s->i + i, s->j, k, is_clear(*s, i, k));
         FOR_TRACERS (t, b.count) {
             store(slot(*s, SLOT_TRACERS + t, i, k),
                   (load(west.of[t] + i + 1) - load(west.of[t] + i)) +
@@ -108,10 +110,10 @@ TF_DEVICE void flow_downward(const struct transport *d, const struct flow *f, co
                              struct batch b, offset k, struct strip *top)
 {
     FOR_WET (i, *s, k) {
-        const struct face face = level_face(f, s->i + i, s->j, k + 1);
+        const struct face face = level_face(f, s->i + i, s->j, k + 1, is_clear(*s, i, k));
         const real volume = cell_volume(f, s->i + i, s->j, k), per_volume = f->step.dt / volume;
         store(slot(*s, SLOT_VOLUME, i, k), volume);
-        store(slot(*s, SLOT_COUPLING, i, k), f->step.dt * face.conductance);
+        store(slot(*s, SLOT_COUPLING, i, k), face.conductance);
         const struct fluxes bottom = level_fluxes(d, face, b, s->i + i, s->j, k + 1);
         FOR_TRACERS (t, b.count) {
             TF_LOCAL double *x = slot(*s, SLOT_TRACERS + t, i, k);
@@ -132,9 +134,9 @@ TF_DEVICE void advance_explicitly(const struct transport *d, const struct flow *
     KEPT(struct strip, south, *s, d);
     if (s->top < s->bottom)
         FOR_WET (i, *s, s->top)
-            put_fluxes(
-                &top, i, b,
-                level_fluxes(d, level_face(f, s->i + i, s->j, s->top), b, s->i + i, s->j, s->top));
+            put_fluxes(&top, i, b,
+                       level_fluxes(d, level_face(f, s->i + i, s->j, s->top, false), b, s->i + i,
+                                    s->j, s->top));
     for (offset k = s->top; k < s->bottom; k++) {
         flow_sideways(d, f, s, b, k, kept(south, k));
         flow_downward(d, f, s, b, k, &top);
@@ -189,7 +191,7 @@ TF_DEVICE void settle_surface(const struct transport *d, const struct flow *f, c
 {
     const offset column = s->i + i;
     const struct fluxes inflow =
-        level_fluxes(d, level_face(f, column, s->j, 0), b, column, s->j, 0);
+        level_fluxes(d, level_face(f, column, s->j, 0, false), b, column, s->j, 0);
     FOR_TRACERS (t, b.count) {
         const offset tracer = b.first + t;
         const real mean = load(slot(*s, SLOT_TRACERS + t, i, 0));

@@ -35,7 +35,7 @@ TF_DEVICE void zonal_row(const struct zonal *d, const struct flow *f, int region
             sum_begin(&sums[term], pass);
         for (offset i = 0; i < d->ni; i += TF_LANES) {
             const mask own = counted(d->regions, region, d->ni, i, j, k);
-            const struct face face = side_face(f, TF_Y, i, j, k);
+            const struct face face = side_face(f, TF_Y, i, j, k, false);
             const struct line q = group_line(d, group, i, j, k);
             const real advective = f->step.advection == TF_CENTRED
                                        ? face.transport * 0.5 * (q.before + q.after)

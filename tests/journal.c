@@ -43,8 +43,9 @@ TEST(a_kill_leaves_one_commit_or_the_next)
     for (int trial = 0; trial < 100; trial++) {
         const long first = *finished = committed_number(&journal);
         const pid_t writer = fork();
-        for (; writer == 0; ++*finished)
-            commit_number(&journal, *finished + 1);
+        if (writer == 0)
+            for (;; ++*finished)
+                commit_number(&journal, *finished + 1);
         while (*finished == first)
             usleep(100);
         usleep(whole(0, 500));

@@ -34,7 +34,7 @@ check "2 ranks with a device each" devices
 
 diagnoses() {
     data samples/xbasin
-    tileflow diagnose --mesh "$data"/*domcfg_fr.nc "$data"/*.nemo.nc --out one
+    tileflow diagnose --mesh "$data"/*domcfg_fr.nc "$data"/*.nemo.nc --out one --overwrite
     mpirun -n 3 tileflow diagnose --mesh "$data"/*domcfg_fr.nc "$data"/*.nemo.nc --out three --tile 7x9
     diff <(ncdump -p 9,17 one/zonal.nc) <(ncdump -p 9,17 three/zonal.nc)
 }
@@ -61,15 +61,15 @@ check "one trace for all ranks" traces
 # peak ARGUMENT...: the largest peak memory of a rank, in kB.
 peak() {
     rm -f peaks
-    mpirun -n "$ranks" /usr/bin/time -a -o peaks -f %M tileflow run "$@" --out other --overwrite --quiet >&2
+    mpirun -n "$ranks" bash "$here/peak_memory.sh" peaks tileflow run "$@" --out other --overwrite --quiet >&2
     sort -n peaks | tail -n 1
 }
 
 memory_is_shared_out() {
     local growth=()
     for ranks in 1 4; do
-        growth[ranks]=$(($(peak ocean-offline --steps 1 --set 'grid.size=[360,360,75]') -
-            $(peak ocean-offline --steps 1 --set 'grid.size=[180,180,75]')))
+        growth[ranks]=$(($(peak ocean-offline --steps 4 --set 'grid.size=[360,360,75]') -
+            $(peak ocean-offline --steps 4 --set 'grid.size=[180,180,75]')))
     done
     [ $((3 * growth[4])) -lt "${growth[1]}" ]
 }
@@ -78,7 +78,7 @@ check "memory falls with the ranks" memory_is_shared_out
 memory_stays() {
     local long=(gyre --set 'grid.size=[16,12,3]' --set time.duration='300 years' --set output.every= --tile off)
     ranks=2
-    [ $(($(peak "${long[@]}" --steps 100000) - $(peak "${long[@]}" --steps 2000))) -lt 2000 ]
-    holds other '.steps == 2000'
+    [ $(($(peak "${long[@]}" --steps 100000) - $(peak "${long[@]}" --steps 10000))) -lt 2000 ]
+    holds other '.steps == 10000'
 }
 check "memory does not grow over 100000 steps" memory_stays

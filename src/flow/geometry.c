@@ -1,6 +1,8 @@
 #include "flow/geometry.h"
 
-enum quantity { LEVELS, AREA, ASPECT };
+#include "base/numbers.h"
+
+enum quantity { LEVELS, CLEAR_LEVELS, AREA, PER_AREA, ASPECT };
 
 struct metric {
     const struct tf_grid *grid;
@@ -8,6 +10,17 @@ struct metric {
     enum tf_point point;
     const bool *basin;
 };
+
+/* A cell's fluxes depend on the two faces beyond each side, and on the two cells below. */
+static int clear_levels(const struct tf_grid *grid, long column)
+{
+    const int i = (int)(column % grid->nx), j = (int)(column / grid->nx);
+    int levels = grid->levels[TF_T][column] - 2;
+    for (int n = -2; n < 2 && levels > 0; n++)
+        levels = tf_min(levels, tf_min(tf_grid_levels(grid, TF_U, i + n, j),
+                                       tf_grid_levels(grid, TF_V, i, j + n)));
+    return tf_max(levels, 0);
+}
 
 static int read_metric(const void *self, int k, struct tf_box window, double *map,
                        struct tf_error *err)
@@ -19,6 +32,10 @@ static int read_metric(const void *self, int k, struct tf_box window, double *ma
     TF_EACH_COLUMN (column, window, m->grid->nx) {
         if (m->quantity == LEVELS)
             map[column] = !m->basin || m->basin[column] ? m->grid->levels[m->point][column] : 0;
+        else if (m->quantity == CLEAR_LEVELS)
+            map[column] = clear_levels(m->grid, column);
+        else if (m->quantity == PER_AREA)
+            map[column] = 1 / (e1[column] * e2[column]);
         else if (m->quantity == AREA)
             map[column] = e1[column] * e2[column];
         else
@@ -31,7 +48,7 @@ static struct tf_layers metric(struct tf_pool *pool, struct metric m)
 {
     struct metric *self = TF_NEW(pool, struct metric, 1);
     *self = m;
-    return (struct tf_layers){TF_MAP, m.point, .dry = m.quantity != LEVELS, .read = read_metric,
+    return (struct tf_layers){TF_MAP, m.point, .dry = m.quantity >= AREA, .read = read_metric,
                               self};
 }
 
@@ -40,6 +57,8 @@ static int load_maps(struct tf_geometry *geometry, struct tf_pool *pool, const s
 {
     struct tf_layers map[MAP_COMPONENTS];
     map[MAP_LEVELS] = metric(pool, (struct metric){grid, LEVELS, TF_T});
+    map[MAP_CLEAR_LEVELS] = metric(pool, (struct metric){grid, CLEAR_LEVELS, TF_T});
+    map[MAP_PER_AREA] = metric(pool, (struct metric){grid, PER_AREA, TF_T});
     map[MAP_AREA] = metric(pool, (struct metric){grid, AREA, TF_T});
     for (int axis = TF_X; axis <= TF_Y; axis++) {
         map[MAP_FACE_LEVELS + axis] = metric(pool, (struct metric){grid, LEVELS, TF_U + axis});

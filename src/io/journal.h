@@ -24,7 +24,7 @@ void tf_journal_read(struct tf_journal *journal, long offset, long size, void *b
 void tf_journal_write(struct tf_journal *journal, long offset, long size, const void *bytes);
 void tf_journal_commit(struct tf_journal *journal);
 
-/* Drops what was not committed. Fits tf_pool_defer. */
-void tf_journal_close(void *journal);
+/* Takes a journal, and drops what was not committed. Fits tf_pool_defer. */
+void tf_journal_close(void *argument);
 
 #endif
