@@ -35,7 +35,7 @@ struct tf_step {
     double weight; /* of the later flow record */
     int advection; /* enum tf_advection */
     int tracers;
-    int steady; /* whether the weight is 0; a core tests an integer faster */
+    int steady; /* whether the weight is 0 */
     int unused;
 };
 

@@ -192,22 +192,30 @@ TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int width, struct input
     UNROLLED                                                                                       \
     for (offset t = 0; t < (count); t++)
 
-/* Compiles the statement once for each size of batch, so that loops over tracers unroll. */
-#define WITH_BATCH_SIZE(count, remaining, statement)                                               \
+/* These compile a statement once for each value of a flag, or size of a batch, so that the inner
+ * loops neither test the one nor count the other. */
+#define TF_WITH(name, value, ...)                                                                  \
     do {                                                                                           \
-        if ((remaining) == 1) {                                                                    \
-            const int count = 1;                                                                   \
-            statement;                                                                             \
-        } else if ((remaining) == 2) {                                                             \
-            const int count = 2;                                                                   \
-            statement;                                                                             \
-        } else if ((remaining) == 3) {                                                             \
-            const int count = 3;                                                                   \
-            statement;                                                                             \
-        } else {                                                                                   \
-            const int count = TF_BATCH;                                                            \
-            statement;                                                                             \
-        }                                                                                          \
+        const int name = value;                                                                    \
+        __VA_ARGS__;                                                                               \
+    } while (0)
+#define WITH_FLAG(name, flag, ...)                                                                 \
+    do {                                                                                           \
+        if (flag)                                                                                  \
+            TF_WITH(name, true, __VA_ARGS__);                                                      \
+        else                                                                                       \
+            TF_WITH(name, false, __VA_ARGS__);                                                     \
+    } while (0)
+#define WITH_BATCH_SIZE(name, remaining, ...)                                                      \
+    do {                                                                                           \
+        if ((remaining) == 1)                                                                      \
+            TF_WITH(name, 1, __VA_ARGS__);                                                         \
+        else if ((remaining) == 2)                                                                 \
+            TF_WITH(name, 2, __VA_ARGS__);                                                         \
+        else if ((remaining) == 3)                                                                 \
+            TF_WITH(name, 3, __VA_ARGS__);                                                         \
+        else                                                                                       \
+            TF_WITH(name, TF_BATCH, __VA_ARGS__);                                                  \
     } while (0)
 _Static_assert(TF_BATCH == 4, "every size of batch has its branch");
 

@@ -96,11 +96,13 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
     for (offset t = 0; t < TF_BATCH; t++)                                                          \
         if (t < (count))
 
-#define WITH_BATCH_SIZE(count, remaining, statement)                                               \
+#define WITH_FLAG(name, flag, ...)                                                                 \
     do {                                                                                           \
-        const int count = clamp_index(remaining, 0, TF_BATCH);                                     \
-        statement;                                                                                 \
+        const int name = flag;                                                                     \
+        __VA_ARGS__;                                                                               \
     } while (0)
+#define WITH_BATCH_SIZE(name, remaining, ...)                                                      \
+    WITH_FLAG(name, clamp_index(remaining, 0, TF_BATCH), __VA_ARGS__)
 
 #define slot(s, array, i, k) ((s).scratch + ((k) * (s).level + (array) * (s).pitch + (i)))
 

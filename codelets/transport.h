@@ -226,23 +226,26 @@ TF_DEVICE void advance_columns(const struct transport *d, const struct flow *f,
     mix_downward(s, b.count, levels, d->next, b.first);
 }
 
-TF_DEVICE void advance_batch(const struct transport *d, const struct flow *f, int first, int count)
+TF_DEVICE void advance_batch(const struct transport *d, struct batch b, bool steady)
 {
-    const struct batch b = {first, count};
+    struct flow f = FLOW_OF(d);
+    f.step.steady = steady;
     FOR_SLABS (s, d, d->map, SLOT_TRACERS + b.count) {
-        advance_explicitly(d, f, &s, b);
+        advance_explicitly(d, &f, &s, b);
         SYNC();
         if (s.solver && s.depth > 0)
-            advance_columns(d, f, &s, b);
+            advance_columns(d, &f, &s, b);
         SYNC();
     }
 }
 
 TF_DEVICE void transport(const struct transport *d)
 {
-    const struct flow f = FLOW_OF(d);
-    for (int first = 0; first < f.step.tracers; first += TF_BATCH)
-        WITH_BATCH_SIZE(count, f.step.tracers - first, advance_batch(d, &f, first, count));
+    const struct tf_step step = d->args.step;
+    for (int first = 0; first < step.tracers; first += TF_BATCH)
+        WITH_FLAG(steady, step.steady,
+                  WITH_BATCH_SIZE(count, step.tracers - first,
+                                  advance_batch(d, (struct batch){first, count}, steady)));
 }
 
 #endif

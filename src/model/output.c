@@ -83,30 +83,17 @@ int tf_output_open(struct tf_model *m, struct tf_pool *pool, bool continued, str
         ranks, tf_tracer_file_put_volumes(&output->tracer_file, &m->domain.geometry.e3t, err), err);
 }
 
-static void submit_accumulate(const struct tf_model *m, const struct tf_field *sum,
-                              const struct tf_field *before, const struct tf_field *after,
-                              double weight, bool fresh)
-{
-    TF_EACH_TILE (tile, sum->tiling)
-        tf_submit_accumulate(sum->runtime, tf_tile_work(sum->tiling, tile),
-                             (struct accumulate_args){weight, sum->components, fresh},
-                             (union accumulate_blocks){.map = m->domain.geometry.map.blocks[tile],
-                                                       .before = before->blocks[tile],
-                                                       .after = after->blocks[tile],
-                                                       .sum = sum->blocks[tile]});
-}
-
 void tf_output_accumulate(const struct tf_model *m, double began, double dt)
 {
     if (m->domain.c->output.means)
-        submit_accumulate(m, &m->output.integrals, &m->transport.previous, &m->transport.q,
-                          0.5 * dt, began == m->output.window_start);
+        tf_transport_integrate(&m->transport, &m->output.integrals, dt,
+                               began == m->output.window_start);
 }
 
 static const struct tf_field *copied(const struct tf_model *m, const struct tf_field *from,
                                      const struct tf_field *to)
 {
-    submit_accumulate(m, to, from, from, 0.5, true);
+    tf_transport_copy(&m->transport, from, to);
     return to;
 }
 

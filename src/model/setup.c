@@ -93,6 +93,9 @@ int tf_model_open(struct tf_model *m, struct tf_pool *pool, struct tf_ranks *ran
         &m->flow, pool, &domain->geometry, &domain->source,
         (struct tf_flow_options){c->diffusion.lateral, c->diffusion.vertical, s.period}, err));
     TF_TRY(tf_agree(ranks, load_state(m, &s, pool, err), err));
+    /* Memory is only promised until it is touched; better to find it lacking before results are
+     * replaced. */
+    tf_transport_copy(&m->transport, &m->transport.q, &m->transport.previous);
 
     struct tf_clock *clock = &m->clock;
     TF_TRY(tf_stability_find(&m->stability, &m->flow, c->advection, clock->start + clock->elapsed,

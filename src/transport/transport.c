@@ -130,6 +130,31 @@ void tf_transport_step(struct tf_transport *t, const struct tf_flow_state *flow,
     t->previous = q;
 }
 
+static void accumulate(const struct tf_transport *t, const struct tf_field *sum,
+                       const struct tf_field *before, const struct tf_field *after, double weight,
+                       bool fresh)
+{
+    TF_EACH_TILE (tile, sum->tiling)
+        tf_submit_accumulate(sum->runtime, tf_tile_work(sum->tiling, tile),
+                             (struct accumulate_args){weight, t->count, fresh},
+                             (union accumulate_blocks){.map = t->map->blocks[tile],
+                                                       .before = before->blocks[tile],
+                                                       .after = after->blocks[tile],
+                                                       .sum = sum->blocks[tile]});
+}
+
+void tf_transport_integrate(const struct tf_transport *t, const struct tf_field *integrals,
+                            double dt, bool afresh)
+{
+    accumulate(t, integrals, &t->previous, &t->q, 0.5 * dt, afresh);
+}
+
+void tf_transport_copy(const struct tf_transport *t, const struct tf_field *from,
+                       const struct tf_field *to)
+{
+    accumulate(t, to, from, from, 0.5, true);
+}
+
 static int by_column(const void *a, const void *b)
 {
     const struct placed_source *first = a, *second = b;
@@ -167,7 +192,7 @@ int tf_transport_new(struct tf_transport *t, struct tf_pool *pool,
 {
     struct tf_runtime *runtime = geometry->map.runtime;
     const struct tf_tiling *tiling = geometry->map.tiling;
-    *t = (struct tf_transport){tracers, count, advection};
+    *t = (struct tf_transport){tracers, count, advection, &geometry->map};
     TF_TRY(tf_field_new(&t->q, pool, runtime, tiling, "tracers", TF_VOLUME, count, err));
     TF_TRY(tf_field_new(&t->previous, pool, runtime, tiling, "tracers", TF_VOLUME, count, err));
     TF_TRY(tf_field_new(&t->ledger, pool, runtime, tiling, "ledger", TF_MAP,
