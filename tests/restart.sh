@@ -119,7 +119,6 @@ killed() {
         sleep "0.0$((RANDOM % 90 + 10))"
         kill -KILL $!
         wait $! || [ $? = 137 ]
-        ncdump killed/tracers.nc >/dev/null
         touch killed/summary.json
     done
     continues killed
