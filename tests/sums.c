@@ -17,7 +17,8 @@ static double total(const double *values, int ni, const char *simd)
 {
     struct tf_pool own = {0};
     struct tf_error err;
-    struct tf_ranks ranks = {.count = 1, .node_count = 1};
+    struct tf_ranks ranks;
+    assert_int_equal(tf_ranks_start(&ranks, &own, &err), TF_OK);
     struct tf_domain domain = {0};
     struct tf_field field;
     struct tf_sums sums;

@@ -154,8 +154,9 @@ static int attempt(json_t **summary, struct tf_error *err, const char *format, v
     struct tf_case c;
     *summary = NULL;
     TF_TRY(tf_case_load(&c, &pool, "case.yaml", NULL, 0, err));
-    const int status =
-        tf_run(&(struct tf_ranks){.count = 1, .node_count = 1}, &c, &options, summary, err);
+    struct tf_ranks ranks;
+    TF_TRY(tf_ranks_start(&ranks, &pool, err));
+    const int status = tf_run(&ranks, &c, &options, summary, err);
     tf_pool_defer(&pool, tf_json_release, *summary);
     return status;
 }

@@ -164,7 +164,7 @@ void tf_report_machine(const struct tf_runtime *runtime)
     printf("limits     %d columns a side, %d levels, %d tracers, %d tiles\n", TF_MAX_SIDE,
            TF_MAX_LEVELS, TF_MAX_TRACERS, TF_MAX_TILES);
     printf("machine    %d cores with %ld KiB of cache each, %.1f GB\n", runtime->machine.cores,
-           runtime->machine.cache >> 10, runtime->machine.memory * 1e-9);
+           runtime->machine.cache >> 10, runtime->ranks->memory * 1e-9);
     printf("simd       %s\n", build.simd);
     printf("devices    %d CUDA, %d OpenCL\n", tf_cuda_devices().count,
            tf_opencl_devices(false).count);

@@ -236,7 +236,7 @@ int tf_flow_new(struct tf_flow *flow, struct tf_pool *pool, const struct tf_geom
 
     /* Half the memory stays free, for the file cache and for whatever else the node runs. */
     double load =
-        (before + source->records * (runtime->field_bytes - before)) / runtime->machine.memory;
+        (before + source->records * (runtime->field_bytes - before)) / runtime->ranks->memory;
     tf_ranks_max(runtime->ranks, &load, 1);
     const int slots = options.period > 0 && load <= 0.5 ? source->records
                                                         : tf_min(source->records, STREAMING_SLOTS);

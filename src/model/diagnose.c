@@ -138,11 +138,11 @@ static json_t *summarise(const struct diagnosis *d, struct tf_pool *pool)
     return summary;
 }
 
-static int read_input(struct diagnosis *d, struct tf_pool *pool, const struct tf_case *c,
-                      struct tf_error *err)
+static int read_input(struct diagnosis *d, struct tf_pool *pool, const struct tf_ranks *ranks,
+                      const struct tf_case *c, struct tf_error *err)
 {
     double period;
-    TF_TRY(tf_domain_read(&d->domain, pool, c, true, err));
+    TF_TRY(tf_domain_read(&d->domain, pool, ranks, c, true, err));
     return tf_clock_start(&d->clock, c, &d->domain.source, &period, err);
 }
 
@@ -153,7 +153,7 @@ static int diagnose(struct tf_ranks *ranks, struct tf_pool *pool, const struct t
 {
     (void)continued;
     struct diagnosis *d = TF_NEW(pool, struct diagnosis, 1);
-    TF_TRY(tf_agree(ranks, read_input(d, pool, c, err), err));
+    TF_TRY(tf_agree(ranks, read_input(d, pool, ranks, c, err), err));
     TF_TRY(tf_domain_start(&d->domain, pool, ranks, &options->runtime, err));
     TF_TRY(tf_agree(ranks, prepare(d, pool, err), err));
     TF_TRY(tf_flow_new(&d->flow, pool, &d->domain.geometry, &d->domain.source,

@@ -4,8 +4,24 @@
 #include "grid/idealised.h"
 #include "io/mesh.h"
 
-static int make_grid(struct tf_grid *grid, struct tf_pool *pool, const struct tf_case *c,
-                     struct tf_error *err)
+/* Making a grid takes long enough that one which cannot fit is better refused first. Every rank
+ * holds the maps, and shares with the others at least one tracer and one flow record. */
+static int check_room(const long size[3], const struct tf_ranks *ranks, struct tf_error *err)
+{
+    TF_TRY(tf_grid_check_size(size[0], size[1], size[2], err));
+    const double per_column = 150, per_cell = 40;
+    const double bytes =
+        (double)(size[0] * size[1]) * (per_column + per_cell * (double)size[2] / ranks->count);
+    if (bytes > ranks->memory)
+        return tf_fail(err, TF_EINPUT,
+                       "out of memory: a rank would need over %.1f GB, and its share of the node "
+                       "is %.1f GB; use more nodes or a smaller grid",
+                       bytes * 1e-9, ranks->memory * 1e-9);
+    return TF_OK;
+}
+
+static int make_grid(struct tf_grid *grid, struct tf_pool *pool, const struct tf_ranks *ranks,
+                     const struct tf_case *c, struct tf_error *err)
 {
     const struct tf_case_grid *g = &c->grid;
     if (g->mesh.count)
@@ -14,7 +30,8 @@ static int make_grid(struct tf_grid *grid, struct tf_pool *pool, const struct tf
         (g->fold != TF_UNSET && (g->idealised != TF_GLOBE || g->fold == TF_FOLD_NONE)))
         return tf_case_fail(c, err, g->periodic != TF_UNSET ? "grid.periodic" : "grid.fold",
                             "this idealised grid has its own; leave the key out");
-    if (tf_grid_idealised(grid, pool, g->idealised, g->size,
+    if (check_room(g->size, ranks, err) != TF_OK ||
+        tf_grid_idealised(grid, pool, g->idealised, g->size,
                           g->fold == TF_UNSET ? TF_FOLD_T : g->fold, err) != TF_OK)
         return tf_case_blame(c, err, "grid.size");
     return TF_OK;
@@ -42,13 +59,13 @@ static int read_grid(struct tf_grid *grid, struct tf_pool *pool, const struct tf
     return tf_mesh_read(grid, pool, &files, topology, err);
 }
 
-int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct tf_case *c,
-                   bool hydrography, struct tf_error *err)
+int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct tf_ranks *ranks,
+                   const struct tf_case *c, bool hydrography, struct tf_error *err)
 {
     domain->c = c;
     if ((c->flow.files.count > 0) == (c->flow.idealised != TF_UNSET))
         return tf_case_fail(c, err, "flow", "give either flow.files or flow.idealised");
-    TF_TRY(c->grid.idealised != TF_UNSET ? make_grid(&domain->grid, pool, c, err)
+    TF_TRY(c->grid.idealised != TF_UNSET ? make_grid(&domain->grid, pool, ranks, c, err)
                                          : read_grid(&domain->grid, pool, c, err));
     if (c->grid.basins.count) {
         struct tf_catalog basins;

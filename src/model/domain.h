@@ -16,8 +16,8 @@ struct tf_domain {
 };
 
 /* Reads the grid and finds the flow. `hydrography` is as for tf_stored_open. */
-int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct tf_case *c,
-                   bool hydrography, struct tf_error *err);
+int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct tf_ranks *ranks,
+                   const struct tf_case *c, bool hydrography, struct tf_error *err);
 
 /* Collective. Starts the runtime, and puts the grid on its tiles. */
 int tf_domain_start(struct tf_domain *domain, struct tf_pool *pool, struct tf_ranks *ranks,

@@ -12,13 +12,13 @@ struct setup {
     bool *added; /* which tracers start here, rather than from a restart file */
 };
 
-static int read_input(struct tf_model *m, struct setup *s, struct tf_pool *pool, int rank,
-                      const struct tf_case *c, struct tf_error *err)
+static int read_input(struct tf_model *m, struct setup *s, struct tf_pool *pool,
+                      const struct tf_ranks *ranks, const struct tf_case *c, struct tf_error *err)
 {
-    TF_TRY(tf_domain_read(&m->domain, pool, c, false, err));
+    TF_TRY(tf_domain_read(&m->domain, pool, ranks, c, false, err));
     TF_TRY(tf_clock_start(&m->clock, c, &m->domain.source, &s->period, err));
     if (m->options->restart)
-        TF_TRY(tf_restart_open(&s->restart, m, pool, rank == 0, err));
+        TF_TRY(tf_restart_open(&s->restart, m, pool, ranks->rank == 0, err));
     TF_TRY(tf_clock_end(&m->clock, c, &m->domain.source, err));
     if (m->clock.elapsed > m->clock.end)
         return tf_case_fail(c, err, "time.duration",
@@ -86,7 +86,7 @@ int tf_model_open(struct tf_model *m, struct tf_pool *pool, struct tf_ranks *ran
     struct setup s = {0};
     struct tf_domain *domain = &m->domain;
     m->options = options;
-    TF_TRY(tf_agree(ranks, read_input(m, &s, pool, ranks->rank, c, err), err));
+    TF_TRY(tf_agree(ranks, read_input(m, &s, pool, ranks, c, err), err));
     TF_TRY(tf_domain_start(domain, pool, ranks, &options->runtime, err));
     TF_TRY(tf_agree(ranks, make_fields(m, &s, pool, err), err));
     TF_TRY(tf_flow_new(

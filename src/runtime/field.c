@@ -54,7 +54,7 @@ static int reserve(struct storage *storage, struct tf_runtime *runtime, const ch
                    struct tf_error *err)
 {
     runtime->field_bytes += (double)storage->bytes;
-    storage->memory = runtime->field_bytes > runtime->machine.memory
+    storage->memory = runtime->field_bytes > runtime->ranks->memory
                           ? MAP_FAILED
                           : mmap(NULL, storage->bytes, PROT_READ | PROT_WRITE,
                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -62,7 +62,7 @@ static int reserve(struct storage *storage, struct tf_runtime *runtime, const ch
         return tf_fail(err, TF_EINPUT,
                        "out of memory: with '%s' this rank's fields take %.1f GB, and its share of "
                        "the node is %.1f GB; use more nodes, fewer tracers or a smaller grid",
-                       name, runtime->field_bytes * 1e-9, runtime->machine.memory * 1e-9);
+                       name, runtime->field_bytes * 1e-9, runtime->ranks->memory * 1e-9);
     if (storage->bytes >= HUGE_PAGE)
         madvise(storage->memory, storage->bytes, MADV_HUGEPAGE);
     storage->pinned = runtime->cuda && starpu_memory_pin(storage->memory, storage->bytes) == 0;

@@ -1,4 +1,4 @@
-/* Which cores, how much cache and how much memory this rank has. */
+/* Which cores this rank has, and how much cache. */
 #include "base/numbers.h"
 #include "runtime/internal.h"
 
@@ -83,7 +83,6 @@ int tf_machine_share(struct tf_machine *machine, const struct tf_ranks *ranks, s
     find_cores(topology, ranks, set, cores);
     take_share(machine, topology, ranks, set, cores);
     machine->cache = second_level_cache(topology);
-    machine->memory = (double)hwloc_get_root_obj(topology)->total_memory / ranks->node_count;
     hwloc_bitmap_free(set);
     tf_pool_release(&pool);
     hwloc_topology_destroy(topology);

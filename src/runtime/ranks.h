@@ -12,6 +12,7 @@
 struct tf_ranks {
     int rank, count;
     int node_rank, node_count; /* among those on this node */
+    double memory;             /* this rank's share of the node's [bytes] */
     bool failed;               /* whether they have agreed on a failure */
     struct tf_channels *channels;
 };

@@ -21,9 +21,8 @@ struct tf_runtime_options {
 /* This rank's share of its node. */
 struct tf_machine {
     int cores;
-    bool crowded;  /* whether ranks outnumber the cores */
-    long cache;    /* of one core [bytes] */
-    double memory; /* [bytes] */
+    bool crowded; /* whether ranks outnumber the cores */
+    long cache;   /* of one core [bytes] */
 };
 
 struct tf_runtime {
