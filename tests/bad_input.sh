@@ -53,7 +53,7 @@ check "no workers" in_options "no workers" --cpus 0 --gpus 0
 check "an unknown key to set" in_options "--set: unknown key 'time.stepp'" --set time.stepp=1
 check "a grid past the limits" refused "grid.size: .*past the limits" gyre --set 'grid.size=[99999,99999,9]'
 check "a grid far too large for memory" refused "grid.size: out of memory" gyre --set 'grid.size=[14000,14000,1000]'
-check "more than memory holds" refused "out of memory" gyre --set 'grid.size=[500,500,1000]' --set "tracers={$(seq -s, -f 't%g' 1000)}"
+check "more than memory holds" refused "out of memory" gyre --set 'grid.size=[300,300,1000]' --set "tracers={$(seq -s, -f 't%g' 1000)}"
 
 keeps_results() {
     sea
