@@ -18,8 +18,7 @@
 #define TF_CPU_BATCH 4
 #define TF_GPU_BATCH 2
 
-#define TF_CPU_STRIP                                                                               \
-    512 /* columns of the widest slab on a core; short rows starve the prefetcher */
+#define TF_CPU_STRIP 512 /* columns of a core's widest slab; short rows starve its prefetcher */
 #define TF_GPU_BLOCK 128 /* threads of a GPU block */
 
 /* How a kernel's work is dealt out; see the preludes. */

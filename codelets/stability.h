@@ -4,9 +4,12 @@
  *
  *     dt (sum K + sum of inflows + sum of outflows (1 - c)) <= V     and     c <= 1 on every face,
  *
- * where the outflows count under MUSCL only, and the surface not at all. That is a dt - b dt^2
- * <= 1. Between the records a is convex and every transport is linear, so the larger a and, face by
- * face, the smaller b bound them. The map `limit` keeps each column's largest 1 / dt so far. */
+ * where the outflows count under MUSCL only, and the surface not at all. That has the form
+ *
+ *     a dt - b dt^2 <= 1
+ *
+ * Between the records a is convex and every transport is linear, so the larger a and, face by face,
+ * the smaller b bound them. The map `limit` keeps each column's largest 1 / dt so far. */
 #ifndef TF_CODELETS_STABILITY_H
 #define TF_CODELETS_STABILITY_H
 

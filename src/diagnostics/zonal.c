@@ -31,6 +31,11 @@ double tf_zonal_sum(const struct tf_zonal *zonal, int basin, int tracer, int ter
                          (basin * (1 + zonal->tracers) + 1 + tracer) * ZONAL_TERMS + term, j, k);
 }
 
+double tf_zonal_amount(const struct tf_zonal *zonal, int tracer)
+{
+    return tf_zonal_sum(zonal, 0, tracer, ZONAL_CONTENT, TF_ALL, TF_ALL);
+}
+
 void tf_zonal_overturning(const struct tf_zonal *zonal, int basin, double *map)
 {
     const struct tf_grid *grid = zonal->sums.tiling->grid;

@@ -23,6 +23,9 @@ void tf_zonal_submit(const struct tf_zonal *zonal, const struct tf_flow_state *f
 /* A ZONAL_ term over row j and level k, either of which may be TF_ALL. */
 double tf_zonal_sum(const struct tf_zonal *zonal, int basin, int tracer, int term, int j, int k);
 
+/* How much of a tracer, or of water, the whole sea holds. */
+double tf_zonal_amount(const struct tf_zonal *zonal, int tracer);
+
 /* Maps of levels by rows. The streamfunction [Sv] at the top of each level is minus the northward
  * transport below it; a mean is NaN where there is no water. */
 void tf_zonal_overturning(const struct tf_zonal *zonal, int basin, double *map);

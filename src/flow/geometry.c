@@ -48,7 +48,8 @@ static struct tf_layers metric(struct tf_pool *pool, struct metric m)
 {
     struct metric *self = TF_NEW(pool, struct metric, 1);
     *self = m;
-    return (struct tf_layers){TF_MAP, m.point, .dry = m.quantity >= AREA, .read = read_metric,
+    const bool counts_levels = m.quantity == LEVELS || m.quantity == CLEAR_LEVELS;
+    return (struct tf_layers){TF_MAP, m.point, .dry = counts_levels ? 0 : 1, .read = read_metric,
                               self};
 }
 

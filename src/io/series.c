@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <float.h>
-
 #include <isa-l/igzip_lib.h>
 #include <math.h>
 #include <stdlib.h>
@@ -31,7 +30,6 @@ struct tf_series {
     int variable_count;
     hsize_t records;
     double end;
-
     unsigned char *shuffled, *packed, *workspace;
     size_t packed_room;
 };
@@ -66,8 +64,7 @@ static void close_file(void *series)
     NC(H5Fclose(((struct tf_series *)series)->file));
 }
 
-/* Takes up every chunked variable, whether or not this run writes it, so that all keep one length.
- */
+/* Takes up every chunked variable, written by this run or not, so that all keep one length. */
 static herr_t take_variable(hid_t group, const char *name, const H5L_info_t *link, void *argument)
 {
     (void)link;

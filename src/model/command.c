@@ -4,24 +4,23 @@
 #include "model/internal.h"
 
 /* Whether the restart file is the folder's own, or a copy of it. */
-static bool continues(const struct tf_options *options, struct tf_pool *pool)
+static bool continues(const struct tf_archived *restart, const char *folder, struct tf_pool *pool)
 {
-    struct tf_archived given, own;
+    struct tf_archived own;
     struct tf_error ignored;
-    return options->restart && tf_archive_open(&given, pool, options->restart, &ignored) == TF_OK &&
-           tf_archive_open(&own, pool, tf_format(pool, "%s/restart.nc", options->out), &ignored) ==
+    return tf_archive_open(&own, pool, tf_format(pool, "%s/restart.nc", folder), &ignored) ==
                TF_OK &&
-           strcmp(given.checksum, own.checksum) == 0;
+           strcmp(restart->checksum, own.checksum) == 0;
 }
 
 static int claim_folder(const struct tf_options *options, struct tf_pool *pool, double *continued,
                         struct tf_error *err)
 {
-    struct tf_archived restart;
+    struct tf_archived restart = {0};
     if (options->restart)
         TF_TRY(tf_archive_open(&restart, pool, options->restart, err));
     TF_TRY(tf_folder_claim(options->out, pool, err));
-    *continued = continues(options, pool);
+    *continued = restart.checksum && continues(&restart, options->out, pool);
     const char *result = tf_folder_result(options->out);
     if (result && !*continued && !options->overwrite)
         return tf_fail(

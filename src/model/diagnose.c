@@ -72,9 +72,9 @@ static void add_to_means(struct diagnosis *d)
     tf_zonal_overturning(&d->zonal, 0, d->file.map);
     for (long n = 0; n < (long)grid->ny * grid->nz; n++)
         d->overturning[n] += weight * d->file.map[n];
-    d->volume += weight * tf_zonal_sum(&d->zonal, 0, TF_WATER, ZONAL_CONTENT, TF_ALL, TF_ALL);
+    d->volume += weight * tf_zonal_amount(&d->zonal, TF_WATER);
     for (int n = 0; n < d->count; n++) {
-        d->amounts[n] += weight * tf_zonal_sum(&d->zonal, 0, n, ZONAL_CONTENT, TF_ALL, TF_ALL);
+        d->amounts[n] += weight * tf_zonal_amount(&d->zonal, n);
         for (int j = 0; j < grid->ny; j++)
             d->transports[n][j] += weight * d->quantities[n].transport_scale *
                                    tf_zonal_sum(&d->zonal, 0, n, ZONAL_ADVECTIVE, j, TF_ALL);

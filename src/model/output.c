@@ -100,7 +100,7 @@ static const struct tf_field *copied(const struct tf_model *m, const struct tf_f
 static int check_totals(const struct tf_model *m, struct tf_error *err)
 {
     for (int n = 0; n < m->transport.count; n++)
-        if (!isfinite(tf_zonal_sum(&m->zonal, 0, n, ZONAL_CONTENT, TF_ALL, TF_ALL)))
+        if (!isfinite(tf_zonal_amount(&m->zonal, n)))
             return tf_fail(err, TF_ERUN,
                            "the total of the tracer '%s' is not finite; check the size of its "
                            "values and sources",

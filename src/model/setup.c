@@ -65,13 +65,13 @@ static int open_budgets(struct tf_model *m, const struct setup *s, struct tf_err
 {
     TF_TRY(tf_model_submit_zonal(m, err));
     tf_sums_reduce(&m->zonal.sums);
-    m->transport.volume = tf_zonal_sum(&m->zonal, 0, TF_WATER, ZONAL_CONTENT, TF_ALL, TF_ALL);
+    m->transport.volume = tf_zonal_amount(&m->zonal, TF_WATER);
     if (m->options->restart && m->domain.tiling.rank == 0)
         TF_TRY(tf_restart_check_volume(&s->restart, m->transport.volume, err));
     for (int n = 0; n < m->transport.count; n++) {
         struct tf_tracer *tracer = &m->transport.tracers[n];
         if (s->added[n])
-            tracer->initial = tf_zonal_sum(&m->zonal, 0, n, ZONAL_CONTENT, TF_ALL, TF_ALL);
+            tracer->initial = tf_zonal_amount(&m->zonal, n);
         if (!isfinite(tracer->initial)) {
             tf_error_set(err, "its total over the sea is too large for a double; use other units");
             return tf_case_blame(m->domain.c, err, "tracers.%s.initial", tracer->name);

@@ -64,8 +64,8 @@ static int summarise(struct tf_model *m, struct tf_pool *pool, json_t **summary,
     json_object_update_new(*summary, common);
     for (int n = 0; n < transport->count && m->domain.tiling.rank == 0; n++) {
         const struct tf_tracer *tracer = &transport->tracers[n];
-        const struct tf_budget budget = tf_transport_budget(
-            transport, n, ledger, tf_zonal_sum(&m->zonal, 0, n, ZONAL_CONTENT, TF_ALL, TF_ALL));
+        const struct tf_budget budget =
+            tf_transport_budget(transport, n, ledger, tf_zonal_amount(&m->zonal, n));
         if (json_object_set_new(tracers, tracer->name,
                                 tracer_summary(tracer, survey.tracers[n], budget, pool)) != 0)
             return tf_fail(
