@@ -7,6 +7,7 @@
 #define TF_BITS __double_as_longlong
 #define TF_FROM_BITS __longlong_as_double
 #define SYNC() __syncthreads()
+#define TEAM_SYNC() __syncwarp()
 
 #include "prelude_gpu.h"
 
@@ -14,7 +15,7 @@
 
 #define PARAMETER(mode, name) , TF_POINTER_##mode __restrict__ name
 #define ENTRY(name, shape, arrays)                                                                 \
-    static __global__ void __launch_bounds__(TF_GPU_BLOCK, 4) name##_entry(                        \
+    static __global__ void __launch_bounds__(TF_THREADS(shape), 512 / TF_THREADS(shape)) name##_entry(                   \
         const struct tf_launch launch, const struct name##_args args name##_BUFFERS(PARAMETER))    \
     {                                                                                              \
         extern __shared__ double scratch[];                                                        \

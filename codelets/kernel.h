@@ -20,9 +20,12 @@
 
 #define TF_CPU_STRIP 512 /* columns of a core's widest slab; short rows starve its prefetcher */
 #define TF_GPU_BLOCK 128 /* threads of a GPU block */
+#define TF_TEAM 32       /* threads that share a row, in a kernel of phases */
+#define TF_TEAMS 8       /* of such a kernel's block */
 
 /* How a kernel's work is dealt out; see the preludes. */
-enum tf_shape { TF_SLABS, TF_COLUMNS, TF_ROWS, TF_POINTS };
+enum tf_shape { TF_SLABS, TF_COLUMNS, TF_ROWS, TF_POINTS, TF_CIRCLES, TF_PHASES };
+#define TF_THREADS(shape) ((shape) == TF_PHASES ? TF_TEAMS * TF_TEAM : TF_GPU_BLOCK)
 
 /* Value (c, i, j, k) lies at origin + c component + j row + k level + (i & column_mask).
  * A stride or mask of 0 repeats the values, so that one kernel takes a field of any rank. */
@@ -33,7 +36,8 @@ struct tf_layout {
 
 struct tf_launch {
     int ni, nj, nk;
-    int width; /* of a slab */
+    int width; /* of a slab; or the blocks that share a mode's rows */
+    int first_phase, end_phase;
     struct tf_layout layouts[TF_MAX_BUFFERS];
 };
 
@@ -72,7 +76,7 @@ struct output {
 /* Defines struct NAME, all that the kernel sees. */
 #define TF_KERNEL_DATA(name)                                                                       \
     struct name {                                                                                  \
-        int ni, nj, nk, width;                                                                     \
+        int ni, nj, nk, width, first_phase, end_phase;                                             \
         TF_LOCAL double *scratch;                                                                  \
         struct name##_args args;                                                                   \
         name##_BUFFERS(TF_MEMBER)                                                                  \
@@ -94,6 +98,8 @@ struct output {
     d.nj = (launch)->nj;                                                                           \
     d.nk = (launch)->nk;                                                                           \
     d.width = (launch)->width;                                                                     \
+    d.first_phase = (launch)->first_phase;                                                         \
+    d.end_phase = (launch)->end_phase;                                                             \
     d.scratch = scratch;                                                                           \
     d.args = (arguments);                                                                          \
     name##_BUFFERS(TF_BIND) name(&d)

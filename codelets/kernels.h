@@ -6,10 +6,12 @@
 #include "combine.h"
 #include "continuity.h"
 #include "halo.h"
+#include "multigrid.h"
 #include "pack.h"
 #include "stability.h"
 #include "total.h"
 #include "transport.h"
+#include "zip.h"
 #include "zonal.h"
 
 /* X(name, shape, arrays of slab scratch besides one for each tracer of a batch) */
@@ -18,10 +20,13 @@
     X(combine, TF_ROWS, 0)                                                                         \
     X(continuity, TF_COLUMNS, 0)                                                                   \
     X(halo, TF_POINTS, 0)                                                                          \
+    X(multigrid, TF_PHASES, 0)                                                                     \
     X(pack, TF_POINTS, 0)                                                                          \
     X(stability, TF_COLUMNS, 0)                                                                    \
     X(total, TF_ROWS, 0)                                                                           \
     X(transport, TF_SLABS, SLOT_TRACERS)                                                           \
+    X(unzip, TF_POINTS, 0)                                                                         \
+    X(zip, TF_POINTS, 0)                                                                           \
     X(zonal, TF_ROWS, 0)
 
 #ifndef TF_BLOCK

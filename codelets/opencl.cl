@@ -9,7 +9,8 @@
 #define TF_BLOCK ((int)get_group_id(0))
 #define TF_BITS as_long
 #define TF_FROM_BITS as_double
-#define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
+#define SYNC() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define TEAM_SYNC SYNC
 
 #include "prelude_gpu.h"
 
@@ -17,7 +18,7 @@
 
 #define PARAMETER(mode, name) , TF_POINTER_##mode restrict name
 #define ENTRY(name, shape, arrays)                                                                 \
-    __kernel __attribute__((reqd_work_group_size(TF_GPU_BLOCK, 1, 1))) void name##_entry(          \
+    __kernel __attribute__((reqd_work_group_size(TF_THREADS(shape), 1, 1))) void name##_entry(     \
         __local double *scratch, const struct tf_launch launch,                                    \
         const struct name##_args args name##_BUFFERS(PARAMETER))                                   \
     {                                                                                              \

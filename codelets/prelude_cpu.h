@@ -111,6 +111,29 @@ TF_DEVICE real root(real x)
 }
 #endif
 
+/* Of two registers in line, the lanes with even and with odd numbers; and the way back. */
+#ifdef __clang__
+#define TF_SHUFFLE __builtin_shufflevector
+#else
+typedef long long lane_numbers __attribute__((vector_size(8 * TF_LANES)));
+#define TF_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (lane_numbers){__VA_ARGS__})
+#endif
+#if TF_LANES == 8
+#define TF_EACH_LANE(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)
+#elif TF_LANES == 4
+#define TF_EACH_LANE(f) f(0), f(1), f(2), f(3)
+#else
+#define TF_EACH_LANE(f) f(0), f(1)
+#endif
+#define TF_EVEN(n) (2 * (n))
+#define TF_ODD(n) (2 * (n) + 1)
+#define TF_FIRST(n) ((n) / 2 + (n) % 2 * TF_LANES)
+#define TF_SECOND(n) (TF_FIRST(n) + TF_LANES / 2)
+#define evens(a, b) TF_SHUFFLE(a, b, TF_EACH_LANE(TF_EVEN))
+#define odds(a, b) TF_SHUFFLE(a, b, TF_EACH_LANE(TF_ODD))
+#define zip_first(a, b) TF_SHUFFLE(a, b, TF_EACH_LANE(TF_FIRST))
+#define zip_second(a, b) TF_SHUFFLE(a, b, TF_EACH_LANE(TF_SECOND))
+
 #define FOR_LANES(n) for (int n = 0; n < TF_LANES; n++)
 #define lane(x, n) ((x)[n])
 
@@ -239,5 +262,20 @@ _Static_assert(TF_BATCH == 4, "every size of batch has its branch");
 #define FOR_POINTS(i, j, k, d)                                                                     \
     FOR_ROWS (j, k, d)                                                                             \
         for (offset i = 0; i < (d)->ni; i++)
+#define FOR_REGISTERS(i, j, k, d)                                                                  \
+    FOR_ROWS (j, k, d)                                                                             \
+        for (offset i = 0; i < (d)->ni; i += TF_LANES)
+
+/* In a kernel of phases a core is the only team, and takes rows by the cacheful. */
+#define TF_WAVEFRONTS true
+#define TF_LEADER true
+#define TF_OWN_TEAM 0
+#define TF_FIRST_ROW(d) 0
+#define TF_ROW_STEP(d) 1
+#define TF_STINT_ROWS(nx) clamp_index(4096 / (nx), 2, 64)
+#define TEAM_SYNC() ((void)0)
+#define FOR_MODES(k, d) for (offset k = 0; k < (d)->nk; k++)
+#define FOR_TEAM(m, count) for (offset m = 0, end_ = (count); m < end_; m += TF_LANES)
+#define FOR_TEAM_POINTS(m, count) for (offset m = 0; m < (count); m++)
 
 #endif

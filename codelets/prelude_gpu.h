@@ -21,6 +21,10 @@ typedef bool mask;
 #define columns_from(i) ((double)(i))
 #define magnitude fabs
 #define root sqrt
+#define evens(a, b) (a)
+#define odds(a, b) (b)
+#define zip_first(a, b) (a)
+#define zip_second(a, b) (b)
 #define FOR_LANES(n) for (int n = 0; n < 1; n++)
 #define lane(x, n) (x)
 
@@ -118,5 +122,17 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
     for (offset i = TF_ITEM % (d)->ni, k = TF_ITEM / (d)->ni % (d)->nk,                            \
                 j = TF_ITEM / (d)->ni / (d)->nk;                                                   \
          j < (d)->nj; j = (d)->nj)
+#define FOR_REGISTERS FOR_POINTS
+
+/* In a kernel of phases each team takes one row at a time, and `width` blocks share a mode. */
+#define TF_WAVEFRONTS false
+#define TF_LEADER (TF_THREAD % TF_TEAM == 0)
+#define TF_OWN_TEAM (TF_THREAD / TF_TEAM)
+#define TF_FIRST_ROW(d) (TF_BLOCK % (d)->width * TF_TEAMS)
+#define TF_ROW_STEP(d) ((d)->width * TF_TEAMS)
+#define TF_STINT_ROWS(nx) 1
+#define FOR_MODES(k, d) for (offset k = TF_BLOCK / (d)->width; k < (d)->nk; k = (d)->nk)
+#define FOR_TEAM(m, count) for (offset m = TF_THREAD % TF_TEAM; m < (count); m += TF_TEAM)
+#define FOR_TEAM_POINTS FOR_TEAM
 
 #endif

@@ -40,15 +40,23 @@ static inline long tf_modulo(long n, long period)
     return (n % period + period) % period;
 }
 
+#define TF_GOLDEN_GAMMA 0x9e3779b97f4a7c15U /* the step of SplitMix64 */
+
 /* Folds the exact bits of a number into a hash, with SplitMix64's finaliser. */
 static inline uint64_t tf_hash(uint64_t hash, double x)
 {
     uint64_t z;
     memcpy(&z, &x, sizeof z);
-    z += hash + 0x9e3779b97f4a7c15U;
+    z += hash + TF_GOLDEN_GAMMA;
     z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9U;
     z = (z ^ z >> 27) * 0x94d049bb133111ebU;
     return z ^ z >> 31;
+}
+
+/* A checksum adds up this, of each cell's place and bits. */
+static inline uint64_t tf_hash_at(long cell, double x)
+{
+    return tf_hash(0xd1342543de82ef95U * (uint64_t)cell, x);
 }
 
 static inline double tf_wall_seconds(void)

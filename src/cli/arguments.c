@@ -15,6 +15,8 @@ static const struct command {
     [TF_CHECK] = {"check", "CASE", "read and check everything, and describe the run", 1, 1},
     [TF_DIAGNOSE] = {"diagnose", "--mesh FILE FILE...",
                      "overturning, heat and salt transport of stored output", 1, INT_MAX},
+    [TF_SOLVE] = {"solve", "--rhs FILE|--example NAME",
+                  "Helmholtz and Poisson problems on the sphere", 0, 0},
     [TF_EXAMPLE] = {"example", "[NAME]", "list the examples, or print one to edit", 0, 1},
     [TF_INFO] = {"info", "", "version, limits, workers and policies", 0, 0},
     [TF_HELP] = {"help", "[keys]", "this text, or the keys of a case file", 0, 1},
@@ -24,7 +26,9 @@ static const struct command {
 #define FOR(command) (1U << (command))
 #define STEPPING (FOR(TF_RUN) | FOR(TF_CHECK))
 #define READING (STEPPING | FOR(TF_DIAGNOSE))
-#define WORKING (READING | FOR(TF_INFO))
+#define SOLVING FOR(TF_SOLVE)
+#define WRITING (READING | SOLVING)
+#define WORKING (WRITING | FOR(TF_INFO))
 
 enum {
     OUT,
@@ -35,6 +39,19 @@ enum {
     WALL_TIME,
     MESH,
     BASINS,
+    RHS,
+    VARIABLE,
+    EXAMPLE,
+    SIZE,
+    MU,
+    COEFFICIENT,
+    RELIEF,
+    SIDES,
+    RADIUS,
+    TOLERANCE,
+    ITERATIONS,
+    BLOCK,
+    OVERLAP,
     CPUS,
     GPUS,
     GPU_API,
@@ -52,33 +69,54 @@ static const struct {
     unsigned commands;
 } options[OPTIONS] = {
     [OUT] = {"out", "DIR", "where results go; by default NAME.out, or the restart file's folder",
-             READING},
-    [OVERWRITE] = {"overwrite", NULL, "replace earlier results there", READING},
+             WRITING},
+    [OVERWRITE] = {"overwrite", NULL, "replace earlier results there", WRITING},
     [SET] = {"set", "KEY=VALUE", "override a key of the case; repeatable", READING},
     [STEPS] = {"steps", "N", "stop after N more steps", STEPPING},
     [RESTART] = {"restart", "FILE", "continue from a restart file, to the case's end", STEPPING},
     [WALL_TIME] = {"wall-time", "TIME", "stop with a restart file within this time, such as 12h",
                    STEPPING},
-    [MESH] = {"mesh", "FILE", "diagnose: the mesh; repeatable", FOR(TF_DIAGNOSE)},
+    [MESH] = {"mesh", "FILE", "diagnose, solve: the NEMO mesh; repeatable",
+              FOR(TF_DIAGNOSE) | SOLVING},
     [BASINS] = {"basins", "FILE", "diagnose: basin masks", FOR(TF_DIAGNOSE)},
+    [RHS] = {"rhs", "FILE", "solve: f, of -div(H grad psi) + mu psi = f; each map is a mode",
+             SOLVING},
+    [VARIABLE] = {"variable", "NAME", "solve: its name, if the file has several fields", SOLVING},
+    [EXAMPLE] = {"example", "NAME", "solve: modes or poisson, with noise for f", SOLVING},
+    [SIZE] = {"size", "NXxNY", "solve: of the example's sphere", SOLVING},
+    [MU] = {"mu", "MU,...|NAME", "solve: for all modes, or each; by default the variable mu, or 0",
+            SOLVING},
+    [COEFFICIENT] = {"coefficient", "H|NAME",
+                     "solve: by default the sea's depth, or 1; land where it is 0", SOLVING},
+    [RELIEF] = {"relief", "FILE", "solve: heights above the sea, for its coasts and depth",
+                SOLVING},
+    [SIDES] = {"sides", "open|closed", "solve: of a region; by default open, with psi = 0",
+               SOLVING},
+    [RADIUS] = {"radius", "R", "solve: of the Earth, in the problem's units; by default 1",
+                SOLVING},
+    [TOLERANCE] = {"tolerance", "X", "solve: of the relative residual; by default 1e-8", SOLVING},
+    [ITERATIONS] = {"iterations", "N", "solve: after which it is a failure; by default 300",
+                    SOLVING},
+    [BLOCK] = {"block", "N", "solve: modes that share their tasks", SOLVING},
+    [OVERLAP] = {"overlap", "N", "solve: blocks under way at once; 1 hides no transfers", SOLVING},
     [CPUS] = {"cpus", "N", "cores per rank; by default all, or none beside a GPU", WORKING},
     [GPUS] = {"gpus", "N", "GPUs per rank; by default one, if there is one", WORKING},
     [GPU_API] = {"gpu-api", "cuda|opencl", "by default CUDA, if it finds a device", WORKING},
     [SCHED] = {"sched", "NAME", "a StarPU scheduling policy", WORKING},
-    [TILE] = {"tile", "NIxNJ|auto|off", "tile size in columns; off is one tile per rank", READING},
+    [TILE] = {"tile", "NIxNJ|auto|off", "tile size in columns; off is one tile per rank", WRITING},
     [SIMD] = {"simd", "LEVEL", "baseline, avx2 or avx512; by default the best", WORKING},
-    [TRACE] = {"trace", NULL, "leave paje.trace, for ViTE, with the results", READING},
-    [QUIET] = {"quiet", NULL, "no progress", READING},
+    [TRACE] = {"trace", NULL, "leave paje.trace, for ViTE, with the results", WRITING},
+    [QUIET] = {"quiet", NULL, "no progress", WRITING},
     [HELP] = {"help", NULL, NULL, ~0U},
 };
 
 void tf_print_usage(void)
 {
     struct tf_pool pool = {0};
-    puts("tileflow carries tracers through ocean flow, as StarPU tasks on cores and "
+    puts("tileflow carries tracers through ocean and atmosphere, as StarPU tasks on cores and "
          "GPUs.\n\nCommands:");
     for (const struct command *c = commands; c->help; c++)
-        printf("  tileflow %-29s %s\n", tf_format(&pool, "%s %s", c->name, c->operands), c->help);
+        printf("  tileflow %-32s %s\n", tf_format(&pool, "%s %s", c->name, c->operands), c->help);
     puts("\nOptions:");
     for (int n = 0; options[n].help; n++)
         printf("  --%-20s %s\n",
@@ -104,24 +142,45 @@ static int read_whole(const char *text, long most, long *count, struct tf_error 
     return TF_OK;
 }
 
-static int read_workers(const char *text, int *workers, struct tf_error *err)
+static int read_between(const char *text, int fewest, int *number, struct tf_error *err)
 {
     long count;
-    TF_TRY(read_whole(text, 100000, &count, err));
-    *workers = (int)count;
+    char *rest;
+    if (!read_count(text, &rest, 100000, &count) || *rest || count < fewest)
+        return tf_fail(err, TF_EINPUT, "'%s' is not a whole number from %d to 100000", text,
+                       fewest);
+    *number = (int)count;
     return TF_OK;
+}
+
+static int read_real(const char *text, double least, double most, double *x, struct tf_error *err)
+{
+    char *rest;
+    *x = strtod(text, &rest);
+    if (*rest || !(*x >= least && *x <= most))
+        return tf_fail(err, TF_EINPUT, "'%s' is not a number from %g to %g", text, least, most);
+    return TF_OK;
+}
+
+static bool read_size(const char *text, int *nx, int *ny)
+{
+    long x, y;
+    char *rest;
+    if (!read_count(text, &rest, INT_MAX, &x) || (*rest != 'x' && *rest != 'X') ||
+        !read_count(rest + 1, &rest, INT_MAX, &y) || *rest || !x || !y)
+        return false;
+    *nx = (int)x;
+    *ny = (int)y;
+    return true;
 }
 
 static int read_tile(const char *text, struct tf_runtime_options *runtime, struct tf_error *err)
 {
-    long ni = strcmp(text, "off") == 0 ? TF_ONE_TILE : 0, nj = 0;
-    char *rest;
-    if (ni == 0 && strcmp(text, "auto") != 0 &&
-        (!read_count(text, &rest, INT_MAX, &ni) || (*rest != 'x' && *rest != 'X') ||
-         !read_count(rest + 1, &rest, INT_MAX, &nj) || *rest || !ni || !nj))
+    runtime->tile_ni = strcmp(text, "off") == 0 ? TF_ONE_TILE : 0;
+    runtime->tile_nj = 0;
+    if (runtime->tile_ni == 0 && strcmp(text, "auto") != 0 &&
+        !read_size(text, &runtime->tile_ni, &runtime->tile_nj))
         return tf_fail(err, TF_EINPUT, "'%s' is not a size such as 128x32, 'auto' or 'off'", text);
-    runtime->tile_ni = (int)ni;
-    runtime->tile_nj = (int)nj;
     return TF_OK;
 }
 
@@ -133,7 +192,19 @@ static int take_option(struct tf_arguments *a, struct tf_pool *pool, int option,
                                          [RESTART] = &o->restart,
                                          [GPU_API] = &o->runtime.gpu_api,
                                          [SCHED] = &o->runtime.scheduler,
-                                         [SIMD] = &o->runtime.simd};
+                                         [SIMD] = &o->runtime.simd,
+                                         [RHS] = &o->solve.rhs,
+                                         [VARIABLE] = &o->solve.variable,
+                                         [EXAMPLE] = &o->solve.example,
+                                         [MU] = &o->solve.mu,
+                                         [COEFFICIENT] = &o->solve.coefficient,
+                                         [RELIEF] = &o->solve.relief,
+                                         [SIDES] = &o->solve.sides};
+    int *const counts[OPTIONS] = {[CPUS] = &o->runtime.cpus,
+                                  [GPUS] = &o->runtime.gpus,
+                                  [ITERATIONS] = &o->solve.iterations,
+                                  [BLOCK] = &o->solve.block,
+                                  [OVERLAP] = &o->solve.overlap};
     bool *const flags[OPTIONS] = {
         [OVERWRITE] = &o->overwrite, [TRACE] = &o->trace, [QUIET] = &a->quiet};
     switch (option) {
@@ -147,12 +218,19 @@ static int take_option(struct tf_arguments *a, struct tf_pool *pool, int option,
     case MESH:
     case BASINS:
         return tf_paths_add(option == MESH ? &a->mesh : &a->basins, pool, "", value, err);
-    case CPUS:
-    case GPUS:
-        return read_workers(value, option == CPUS ? &o->runtime.cpus : &o->runtime.gpus, err);
+    case RADIUS:
+        return read_real(value, 1e-10, 1e12, &o->solve.radius, err);
+    case TOLERANCE:
+        return read_real(value, 1e-16, 0.5, &o->solve.tolerance, err);
+    case SIZE:
+        return read_size(value, &o->solve.nx, &o->solve.ny)
+                   ? TF_OK
+                   : tf_fail(err, TF_EINPUT, "'%s' is not a size such as 360x180", value);
     case TILE:
         return read_tile(value, &o->runtime, err);
     default:
+        if (counts[option])
+            return read_between(value, option != CPUS && option != GPUS, counts[option], err);
         if (texts[option])
             *texts[option] = value;
         else

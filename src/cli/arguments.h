@@ -4,7 +4,16 @@
 
 #include "model/model.h"
 
-enum tf_command { TF_RUN, TF_CHECK, TF_DIAGNOSE, TF_EXAMPLE, TF_INFO, TF_HELP, TF_VERSION };
+enum tf_command {
+    TF_RUN,
+    TF_CHECK,
+    TF_DIAGNOSE,
+    TF_SOLVE,
+    TF_EXAMPLE,
+    TF_INFO,
+    TF_HELP,
+    TF_VERSION
+};
 
 struct tf_arguments {
     enum tf_command command;

@@ -93,6 +93,19 @@ static int work_on_case(struct tf_ranks *ranks, struct tf_pool *pool, struct tf_
     return status;
 }
 
+static int solve(struct tf_ranks *ranks, const struct tf_arguments *a, struct tf_error *err)
+{
+    struct tf_options options = a->options;
+    options.solve.mesh = a->mesh;
+    options.out = options.out ? options.out : "solve.out";
+    json_t *summary;
+    const int status = tf_solve(ranks, &options, &summary, err);
+    if (status == TF_OK && ranks->rank == 0)
+        tf_report_solution(summary, options.out);
+    json_decref(summary);
+    return status;
+}
+
 static int show_machine(struct tf_ranks *ranks, struct tf_pool *pool, const struct tf_arguments *a,
                         struct tf_error *err)
 {
@@ -131,6 +144,8 @@ static int obey(struct tf_ranks *ranks, struct tf_pool *pool, int argc, char **a
     a.options.began = began;
     if (a.command == TF_INFO)
         return show_machine(ranks, pool, &a, err);
+    if (a.command == TF_SOLVE)
+        return solve(ranks, &a, err);
     if (a.command <= TF_DIAGNOSE)
         return work_on_case(ranks, pool, &a, err);
     return ranks->rank == 0 ? show_text(pool, &a, err) : TF_OK;

@@ -153,6 +153,27 @@ void tf_report_diagnosis(const json_t *summary, const char *folder)
     tf_pool_release(&pool);
 }
 
+void tf_report_solution(const json_t *summary, const char *folder)
+{
+    struct tf_pool pool = {0};
+    const json_t *modes = json_object_get(summary, "modes"),
+                 *iterations = json_object_get(summary, "iterations");
+    printf("%5s %12s %6s %11s %9s\n", "mode", "mu", "grids", "iterations", "residual");
+    for (size_t n = 0; n < json_array_size(modes); n++) {
+        const json_t *mode = json_array_get(modes, n);
+        printf("%5zu %12.6g %6.0f %11.0f %9.2e\n", n, number(mode, "mu"), number(mode, "grids"),
+               number(mode, "iterations"), number(mode, "residual"));
+    }
+    printf("%.0f unknowns in %.3g s; %.0f iterations, at most %.0f a mode\n",
+           number(summary, "wet_cells"), number(json_object_get(summary, "seconds"), "solve"),
+           number(iterations, "total"), number(iterations, "max"));
+    if (number(summary, "basins") > 0)
+        printf("Where mu is 0, f and psi have had their means taken away in %.0f closed basin(s)\n",
+               number(summary, "basins"));
+    printf("Results are in %s\n", tf_printable(&pool, folder));
+    tf_pool_release(&pool);
+}
+
 void tf_report_machine(const struct tf_runtime *runtime)
 {
     struct tf_pool pool = {0};

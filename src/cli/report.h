@@ -9,6 +9,7 @@
 void tf_report_model(FILE *stream, const struct tf_model *model);
 void tf_report_run(const json_t *summary, const char *folder);
 void tf_report_diagnosis(const json_t *summary, const char *folder);
+void tf_report_solution(const json_t *summary, const char *folder);
 void tf_report_machine(const struct tf_runtime *runtime);
 void tf_report_examples(void);
 

@@ -56,6 +56,16 @@ long tf_grid_source(const struct tf_grid *grid, enum tf_point point, int i, int 
     return x < 0 || x >= around || y < 0 || y >= 2L * grid->ny ? -1 : y / 2 * grid->nx + x / 2;
 }
 
+long *tf_grid_stored_sources(const struct tf_grid *grid, struct tf_pool *pool)
+{
+    const struct tf_box stored = grid->stored;
+    long *sources = TF_NEW(pool, long, (long)stored.ni *stored.nj), *next = sources;
+    for (int j = stored.j; j < stored.j + stored.nj; j++)
+        for (int i = stored.i; i < stored.i + stored.ni; i++)
+            *next++ = tf_grid_source(grid, TF_T, i, j, NULL);
+    return sources;
+}
+
 int tf_grid_levels(const struct tf_grid *grid, enum tf_point point, int i, int j)
 {
     if (point == TF_F)

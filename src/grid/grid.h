@@ -94,6 +94,9 @@ int tf_grid_close(struct tf_grid *grid, struct tf_error *err);
  * `mirrored`, unless NULL, tells whether the way there crosses the fold. */
 long tf_grid_source(const struct tf_grid *grid, enum tf_point point, int i, int j, bool *mirrored);
 
+/* The same for each column of the files' arrays. */
+long *tf_grid_stored_sources(const struct tf_grid *grid, struct tf_pool *pool);
+
 /* Wet levels at any point, in the grid or around it. */
 int tf_grid_levels(const struct tf_grid *grid, enum tf_point point, int i, int j);
 

@@ -125,12 +125,12 @@ static void widen_window(void *context, int i, int j)
     }
 }
 
-static void share_out(struct tf_tiling *t, struct tf_pool *pool, int ranks)
+static void share_out(struct tf_tiling *t, struct tf_pool *pool, int first_rank, int ranks)
 {
     struct tf_tile **order = TF_NEW(pool, struct tf_tile *, t->count);
     for (int tile = 0; tile < t->count; tile++)
         order[tile] = &t->tiles[tile];
-    deal(order, t->count, 0, ranks);
+    deal(order, t->count, first_rank, ranks);
     for (int tile = 0; tile < t->count; tile++)
         if (t->tiles[tile].rank == t->rank) {
             TF_APPEND(pool, t->own, t->own_count, tile);
@@ -143,7 +143,12 @@ int tf_tiling_make(struct tf_tiling *tiling, struct tf_pool *pool, const struct 
                    struct tf_tiling_request request, struct tf_error *err)
 {
     *tiling = (struct tf_tiling){.grid = grid, .rank = request.rank};
-    if (request.ni) {
+    if (request.whole_rows) {
+        request.ni = 0;
+        tiling->across = 1;
+        tiling->bands = (int)(request.nj ? tf_divide_up(grid->ny, request.nj)
+                                         : tf_min(grid->ny, (int)request.tiles));
+    } else if (request.ni) {
         tiling->across = (int)tf_divide_up(grid->nx, request.ni);
         tiling->bands = (int)tf_divide_up(grid->ny, request.nj);
     } else {
@@ -155,7 +160,7 @@ int tf_tiling_make(struct tf_tiling *tiling, struct tf_pool *pool, const struct 
                        "%d x %d tiles are past the limit of %d; give a larger --tile",
                        tiling->across, tiling->bands, TF_MAX_TILES);
     make_tiles(tiling, pool, request.ni, request.nj);
-    share_out(tiling, pool, request.ranks);
+    share_out(tiling, pool, request.first_rank, request.ranks);
     return TF_OK;
 }
 

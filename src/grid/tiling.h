@@ -39,6 +39,8 @@ struct tf_tiling_request {
     int max_ni;     /* of such a tile */
     long max_cells; /* in one tile */
     int ranks, rank;
+    int first_rank;  /* the tiles go to `ranks` ranks from this one on */
+    bool whole_rows; /* whatever the size says */
 };
 
 int tf_tiling_make(struct tf_tiling *tiling, struct tf_pool *pool, const struct tf_grid *grid,

@@ -60,14 +60,15 @@ int tf_archive_create(struct tf_archive **result, struct tf_pool *pool, const ch
 {
     struct tf_archive *a = *result = TF_NEW(pool, struct tf_archive, 1);
     *a = (struct tf_archive){pool, path, tf_file_draft(pool, path),
-                             .checksum = fold(0, text, strlen(text))};
+                             .checksum = text ? fold(0, text, strlen(text)) : 0};
     size_t buffer = 1 << 20;
     TF_TRY(written(a, NC(nc__create(a->draft, NC_64BIT_DATA, 0, &buffer, &a->file)), err));
     a->open = true;
     tf_pool_defer(pool, abandon, a);
     TF_TRY(written(a, NC(nc_set_fill(a->file, NC_NOFILL, &(int){0})), err));
     TF_TRY(written(a, NC(nc_put_att_int(a->file, NC_GLOBAL, FORMAT, NC_INT, 1, &version)), err));
-    TF_TRY(written(a, NC(nc_put_att_text(a->file, NC_GLOBAL, TEXT, strlen(text), text)), err));
+    if (text)
+        TF_TRY(written(a, NC(nc_put_att_text(a->file, NC_GLOBAL, TEXT, strlen(text), text)), err));
     TF_TRY(written(a, put_checksum(a), err)); /* holds its place in the header */
     return written(a, tf_schema_define(schema, a->file, false), err);
 }

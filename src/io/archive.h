@@ -1,5 +1,5 @@
-/* A file of exact maps and one text, with a format version and a checksum over all of it. It is
- * NetCDF's plain 64-bit format, which fails cleanly on a full disk, and it replaces its
+/* A file of exact maps and perhaps a text, with a format version and a checksum over all of it. It
+ * is NetCDF's plain 64-bit format, which fails cleanly on a full disk, and it replaces its
  * predecessor only when it is whole. */
 #ifndef TF_IO_ARCHIVE_H
 #define TF_IO_ARCHIVE_H

@@ -1,6 +1,7 @@
 #include "io/dataset.h"
 
 #include "base/numbers.h"
+#include "io/axes.h"
 #include "io/nc.h"
 #include "io/units.h"
 
@@ -113,46 +114,14 @@ static void place_piece(struct tf_piece *piece)
     piece->total = a[TOTAL][0];
 }
 
-static bool is_time(int file, int dimension, const char *name, struct tf_pool *pool)
-{
-    int coordinate, unlimited = -1;
-    if (strcasecmp(name, "t") == 0 || strcasestr(name, "time"))
-        return true;
-    if (NC(nc_inq_varid(file, name, &coordinate)) == NC_NOERR) {
-        const char *units = tf_nc_text(pool, file, coordinate, "units");
-        return units && strcasestr(units, " since ");
-    }
-    NC(nc_inq_unlimdim(file, &unlimited));
-    return dimension == unlimited && strcasecmp(name, "z") != 0;
-}
-
 static bool read_shape(struct tf_variable *v, const struct tf_piece *piece, int id,
                        struct tf_pool *pool)
 {
-    int rank = 0, dimensions[NC_MAX_VAR_DIMS], lengths[4] = {0};
-    nc_type type;
-    NC(nc_inq_var(piece->file, id, NULL, &type, &rank, dimensions, NULL));
-    if (rank > 4 || type == NC_CHAR || type >= NC_STRING)
+    if (!tf_axes_read(v, piece->file, id, pool))
         return false;
-    int first = 0;
-    v->records = 1;
-    for (int n = 0; n < rank; n++) {
-        char name[NC_MAX_NAME + 1];
-        size_t length = 0;
-        NC(nc_inq_dim(piece->file, dimensions[n], name, &length));
-        lengths[n] = length < INT_MAX ? (int)length : INT_MAX;
-        if (n == 0 && (rank == 4 || is_time(piece->file, dimensions[0], name, pool))) {
-            v->time_dimension = tf_format(pool, "%s", name);
-            v->records = lengths[first++];
-        }
-    }
-    if ((rank - first) % 2)
-        v->nz = lengths[first];
-    if (rank - first >= 2) {
-        const bool in_pieces = piece->total && lengths[rank - 1] == piece->box.ni &&
-                               lengths[rank - 2] == piece->box.nj;
-        v->nx = in_pieces ? piece->whole_nx : lengths[rank - 1];
-        v->ny = in_pieces ? piece->whole_ny : lengths[rank - 2];
+    if (piece->total && v->nx == piece->box.ni && v->ny == piece->box.nj) {
+        v->nx = piece->whole_nx;
+        v->ny = piece->whole_ny;
     }
     return true;
 }
@@ -293,47 +262,41 @@ const char *tf_dataset_attribute(struct tf_dataset *dataset, struct tf_pool *poo
 }
 
 /* Chunks that span several levels must stay cached while those levels are read one by one. */
-static void fit_cache(int file, int id, int rank, const size_t count[])
+static void fit_cache(const struct tf_variable *v, int file, int id, const size_t count[])
 {
-    size_t chunk[4], have, slots;
+    size_t chunk[TF_MAX_RANK], have, slots;
     int storage;
     float preemption;
     if (NC(nc_inq_var_chunking(file, id, &storage, chunk)) != NC_NOERR || storage != NC_CHUNKED ||
         NC(nc_get_var_chunk_cache(file, id, &have, &slots, &preemption)) != NC_NOERR)
         return;
     size_t needed = sizeof(double), layers = 1;
-    for (int n = 0; n < rank - 2; n++)
-        layers *= chunk[n];
-    for (int n = tf_max(rank - 2, 0); n < rank; n++)
-        needed *= count[n] + 2 * chunk[n];
+    for (int n = 0; n < v->rank; n++)
+        if (v->roles[n] <= TF_ALONG_Y)
+            needed *= count[n] + 2 * chunk[n];
+        else
+            layers *= chunk[n];
     needed = layers > 1 ? needed * layers : 0;
     if (have < needed || (have > 0 && needed == 0))
         NC(nc_set_var_chunk_cache(file, id, needed, slots, preemption));
 }
 
-/* The box is in the piece's own indices. */
-static int read_piece(const struct tf_variable *v, struct tf_piece *piece, int record, int k,
-                      struct tf_box box, double *raw, struct tf_error *err)
+/* Indices are the piece's own, and both lists go by enum tf_along. */
+static int read_piece(const struct tf_variable *v, struct tf_piece *piece, const int from[],
+                      const int lengths[], double *raw, struct tf_error *err)
 {
     TF_TRY(open_piece(piece, err));
-    size_t start[4], count[4] = {1, 1, 1, 1};
-    int rank = 0, id, stored_rank = 0;
-    if (v->time_dimension)
-        start[rank++] = record;
-    if (v->nz)
-        start[rank++] = k;
-    if (v->nx) {
-        start[rank] = box.j;
-        count[rank++] = box.nj;
-        start[rank] = box.i;
-        count[rank++] = box.ni;
+    size_t start[TF_MAX_RANK], count[TF_MAX_RANK];
+    for (int n = 0; n < v->rank; n++) {
+        start[n] = v->roles[n] == TF_ALONG_NOTHING ? 0 : from[v->roles[n]];
+        count[n] = v->roles[n] == TF_ALONG_NOTHING ? 1 : lengths[v->roles[n]];
     }
-    int status = NC(nc_inq_varid(piece->file, v->name, &id));
+    int id, stored_rank = 0, status = NC(nc_inq_varid(piece->file, v->name, &id));
     if (status == NC_NOERR &&
-        (NC(nc_inq_varndims(piece->file, id, &stored_rank)) != NC_NOERR || stored_rank != rank))
+        (NC(nc_inq_varndims(piece->file, id, &stored_rank)) != NC_NOERR || stored_rank != v->rank))
         status = NC_EINVALCOORDS;
     if (status == NC_NOERR) {
-        fit_cache(piece->file, id, rank, count);
+        fit_cache(v, piece->file, id, count);
         status = NC(nc_get_vara_double(piece->file, id, start, count, raw));
     }
     if (status != NC_NOERR)
@@ -342,16 +305,38 @@ static int read_piece(const struct tf_variable *v, struct tf_piece *piece, int r
     return TF_OK;
 }
 
+static bool x_comes_first(const struct tf_variable *v)
+{
+    for (int n = 0; n < v->rank; n++)
+        if (v->roles[n] <= TF_ALONG_Y)
+            return v->roles[n] == TF_ALONG_X;
+    return false;
+}
+
 static void unpack(const struct tf_variable *v, const double *raw, struct tf_box box,
                    double *values, long row)
 {
     const double scale = v->scale, offset = v->offset, fill = v->missing[0],
                  missing = v->missing[1];
-    for (int j = 0; j < box.nj; j++, raw += box.ni, values += row) {
+    const bool transposed = x_comes_first(v);
+    for (long j = 0; j < box.nj; j++, values += row) {
+        for (long i = 0; i < box.ni && transposed; i++)
+            values[i] = raw[i * box.nj + j];
+        const double *from = transposed ? values : raw + j * box.ni;
 #pragma omp simd
         for (int i = 0; i < box.ni; i++)
-            values[i] = raw[i] * scale + (((raw[i] == fill) | (raw[i] == missing)) ? NAN : offset);
+            values[i] =
+                from[i] * scale + (((from[i] == fill) | (from[i] == missing)) ? NAN : offset);
     }
+}
+
+int tf_variable_list(const struct tf_variable *variable, double *values, struct tf_error *err)
+{
+    const int levels = tf_max(variable->nz, 1);
+    TF_TRY(read_piece(variable, variable->dataset->pieces, (int[]){0, 0, 0, 0},
+                      (int[]){1, 1, levels, variable->records}, values, err));
+    unpack(variable, values, (struct tf_box){0, 0, levels, variable->records}, values, levels);
+    return TF_OK;
 }
 
 static struct tf_box overlap(struct tf_box a, struct tf_box b)
@@ -378,9 +363,9 @@ int tf_variable_read(const struct tf_variable *variable, int record, int k, stru
         const struct tf_box part = in_pieces ? overlap(box, piece->own) : box;
         if (part.ni <= 0 || part.nj <= 0)
             continue;
-        const struct tf_box local = {part.i - piece->box.i, part.j - piece->box.j, part.ni,
-                                     part.nj};
-        status = read_piece(variable, piece, record, k, in_pieces ? local : part, raw, err);
+        const int from[] = {part.i - in_pieces * piece->box.i, part.j - in_pieces * piece->box.j, k,
+                            record};
+        status = read_piece(variable, piece, from, (int[]){part.ni, part.nj, 1, 1}, raw, err);
         unpack(variable, raw, part, values + (part.j - box.j) * row + (part.i - box.i), row);
     }
     tf_pool_release(&pool);

@@ -10,13 +10,20 @@ struct tf_paths {
     const char **items;
 };
 
-/* Its dimensions are, in this order, any of time, level, and y with x. */
+#define TF_MAX_RANK 6
+
+enum tf_along { TF_ALONG_X, TF_ALONG_Y, TF_ALONG_Z, TF_ALONG_TIME, TF_ALONG_NOTHING };
+
+/* A field of numbers over any of time, level, and y with x. */
 struct tf_variable {
     struct tf_dataset *dataset;
     const char *name, *standard_name, *units; /* the last two may be "" */
     int nx, ny, nz;                           /* 0 where it has no such dimension */
     int records;
-    const char *time_dimension; /* or NULL */
+    const char *dimensions[TF_ALONG_NOTHING]; /* their names, or NULL */
+    int rank;
+    enum tf_along roles[TF_MAX_RANK]; /* in the file's order */
+    bool geographic;                  /* whether x and y are longitude and latitude */
     double scale, offset;
     double missing[2]; /* as stored */
 };
@@ -62,6 +69,9 @@ void tf_catalog_close(const struct tf_catalog *catalog);
  * A variable without x and y has the box {0, 0, 1, 1}. */
 int tf_variable_read(const struct tf_variable *variable, int record, int k, struct tf_box box,
                      double *values, long row, struct tf_error *err);
+
+/* All the values of a variable without x and y, record by record. */
+int tf_variable_list(const struct tf_variable *variable, double *values, struct tf_error *err);
 
 const char *tf_netcdf_version(struct tf_pool *pool);
 

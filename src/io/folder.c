@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const results[] = {"restart.nc", "tracers.nc", "zonal.nc", "summary.json",
-                                      "paje.trace"};
+static const char *const results[] = {"restart.nc",   "tracers.nc", "zonal.nc",
+                                      "summary.json", "paje.trace", "solution.nc"};
 #define CONTINUED 3 /* how many of those a continued run keeps */
 
 static void remove_if_empty(void *folder)

@@ -10,11 +10,13 @@
 static const struct tf_variable *find_clock(const struct tf_variable *variable)
 {
     const struct tf_variable *found = NULL;
-    const char *dimension = variable->time_dimension ? variable->time_dimension : "";
+    const char *dimension =
+        variable->dimensions[TF_ALONG_TIME] ? variable->dimensions[TF_ALONG_TIME] : "";
     for (int n = 0; n < variable->dataset->variable_count; n++) {
         const struct tf_variable *v = &variable->dataset->variables[n];
         if (!v->nx && !v->nz && strcasestr(v->units, " since ") &&
-            strcmp(v->time_dimension ? v->time_dimension : "", dimension) == 0 &&
+            strcmp(v->dimensions[TF_ALONG_TIME] ? v->dimensions[TF_ALONG_TIME] : "", dimension) ==
+                0 &&
             (!found || strcmp(v->name, dimension) == 0))
             found = v;
     }

@@ -3,6 +3,7 @@
 #include "flow/idealised.h"
 #include "grid/idealised.h"
 #include "io/mesh.h"
+#include "model/files.h"
 
 /* Making a grid takes long enough that one which cannot fit is better refused first. Every rank
  * holds the maps, and shares with the others at least one tracer and one flow record. */
@@ -92,19 +93,10 @@ int tf_domain_start(struct tf_domain *domain, struct tf_pool *pool, struct tf_ra
 json_t *tf_domain_summary(const struct tf_domain *domain, double volume)
 {
     const struct tf_grid *grid = &domain->grid;
-    const struct tf_runtime *runtime = &domain->runtime;
-    double totals[] = {(double)runtime->tasks, runtime->cpus, runtime->cuda, runtime->opencl};
-    tf_ranks_sum(runtime->ranks, totals, TF_COUNT(totals));
-    struct tf_pool pool = {0};
-    json_t *summary = json_pack("{sI sI sf si sI si ss ss s{si si si} s{ss ss ss} sO}", "cells",
-                                (json_int_t)tf_grid_columns(grid) * grid->nz, "wet_cells",
-                                (json_int_t)tf_grid_wet_cells(grid), "volume", volume, "tiles",
-                                domain->tiling.count, "tasks", (json_int_t)totals[0], "ranks",
-                                runtime->ranks->count, "scheduler", runtime->scheduler, "simd",
-                                runtime->simd, "workers", "cpu", (int)totals[1], "cuda",
-                                (int)totals[2], "opencl", (int)totals[3], "versions", "tileflow",
-                                PACKAGE_VERSION, "starpu", tf_runtime_build(&pool).starpu, "netcdf",
-                                tf_netcdf_version(&pool), "case", domain->c->resolved);
-    tf_pool_release(&pool);
+    json_t *summary = json_pack(
+        "{sI sI sf si}", "cells", (json_int_t)tf_grid_columns(grid) * grid->nz, "wet_cells",
+        (json_int_t)tf_grid_wet_cells(grid), "volume", volume, "tiles", domain->tiling.count);
+    json_object_update_new(summary, tf_summary_of_runtime(&domain->runtime));
+    json_object_set(summary, "case", domain->c->resolved);
     return summary;
 }

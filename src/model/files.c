@@ -40,6 +40,21 @@ struct tf_schema *tf_file_schema(struct tf_pool *pool, const char *title,
     return schema;
 }
 
+json_t *tf_summary_of_runtime(const struct tf_runtime *runtime)
+{
+    double totals[] = {(double)runtime->tasks, runtime->cpus, runtime->cuda, runtime->opencl};
+    tf_ranks_sum(runtime->ranks, totals, TF_COUNT(totals));
+    struct tf_pool pool = {0};
+    json_t *summary =
+        json_pack("{sI si ss ss s{si si si} s{ss ss ss}}", "tasks", (json_int_t)totals[0], "ranks",
+                  runtime->ranks->count, "scheduler", runtime->scheduler, "simd", runtime->simd,
+                  "workers", "cpu", (int)totals[1], "cuda", (int)totals[2], "opencl",
+                  (int)totals[3], "versions", "tileflow", PACKAGE_VERSION, "starpu",
+                  tf_runtime_build(&pool).starpu, "netcdf", tf_netcdf_version(&pool));
+    tf_pool_release(&pool);
+    return summary;
+}
+
 int tf_summary_write(const json_t *summary, const char *folder, struct tf_error *err)
 {
     struct tf_pool pool = {0};

@@ -59,6 +59,9 @@ int tf_tracer_file_put(const struct tf_tracer_file *file, const struct tf_field 
 int tf_tracer_file_put_means(const struct tf_tracer_file *file, const struct tf_field *integrals,
                              const double *since, double time, struct tf_error *err);
 
+/* Collective. A new summary of the workers, their tasks and the versions. */
+json_t *tf_summary_of_runtime(const struct tf_runtime *runtime);
+
 /* Writes a JSON file whole, or not at all. */
 int tf_summary_write(const json_t *summary, const char *folder, struct tf_error *err);
 

@@ -6,6 +6,7 @@
 #include "io/archive.h"
 #include "model/domain.h"
 #include "model/files.h"
+#include "model/problem.h"
 
 #include <stdatomic.h>
 
@@ -13,6 +14,7 @@ struct tf_model;
 
 struct tf_options {
     struct tf_runtime_options runtime;
+    struct tf_solve_options solve;
     const char *out; /* the folder for results */
     bool overwrite, trace;
     const char *restart;    /* or NULL */
@@ -68,5 +70,9 @@ int tf_run(struct tf_ranks *ranks, const struct tf_case *c, const struct tf_opti
 /* The zonal integrals of the case's stored flow, record by record, without stepping. */
 int tf_diagnose(struct tf_ranks *ranks, const struct tf_case *c, const struct tf_options *options,
                 json_t **summary, struct tf_error *err);
+
+/* The elliptic problem that the options describe. */
+int tf_solve(struct tf_ranks *ranks, const struct tf_options *options, json_t **summary,
+             struct tf_error *err);
 
 #endif

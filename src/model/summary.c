@@ -15,7 +15,6 @@ struct survey {
     struct statistics *tracers;
 };
 
-/* The checksum adds up a hash of each wet cell's place and bits. */
 static int survey_level(void *context, int tracer, int k, const double *map, struct tf_error *err)
 {
     (void)err;
@@ -26,8 +25,7 @@ static int survey_level(void *context, int tracer, int k, const double *map, str
         if (k < survey->grid->levels[TF_T][column]) {
             s.min = map[column] < s.min ? map[column] : s.min;
             s.max = map[column] > s.max ? map[column] : s.max;
-            s.checksum +=
-                tf_hash(0xd1342543de82ef95U * (uint64_t)(k * columns + column), map[column]);
+            s.checksum += tf_hash_at(k * columns + column, map[column]);
         }
     survey->tracers[tracer] = s;
     return TF_OK;

@@ -35,11 +35,8 @@ void tf_tracer_file_plan(struct tf_tracer_file *file, struct tf_pool *pool, cons
                                     tracers,
                                     TF_NEW(pool, const char *, c->tracers.count),
                                     tf_file_schema(pool, c->name, grid, clock, true),
-                                    .sources = TF_NEW(pool, long, columns),
+                                    .sources = tf_grid_stored_sources(grid, pool),
                                     .map = TF_NEW(pool, double, columns)};
-    for (long n = 0; n < columns; n++)
-        file->sources[n] = tf_grid_source(grid, TF_T, (int)(n % stored.ni) + stored.i,
-                                          (int)(n / stored.ni) + stored.j, NULL);
 
     struct tf_schema *schema = file->schema;
     tf_schema_dimension(schema, "y", stored.nj);

@@ -1,7 +1,71 @@
-/* Small blocks, in memory that StarPU manages. */
+#include "runtime/block.h"
+
 #include "runtime/internal.h"
 
+#include <starpu_mpi.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE (2L << 20)
+
+struct storage {
+    struct tf_block *blocks;
+    int count;
+    char *memory;
+    size_t bytes;
+    bool pinned;
+};
+
+static void release_storage(void *argument)
+{
+    const struct storage *storage = argument;
+    for (int n = 0; n < storage->count; n++)
+        starpu_data_unregister_no_coherency(storage->blocks[n].handle);
+    if (storage->pinned)
+        starpu_memory_unpin(storage->memory, storage->bytes);
+    munmap(storage->memory, storage->bytes);
+}
+
+int tf_blocks_reserve(struct tf_block *blocks, const size_t doubles[], int count,
+                      struct tf_pool *pool, struct tf_runtime *runtime, const char *name,
+                      bool travel, struct tf_error *err)
+{
+    struct storage *storage = TF_NEW(pool, struct storage, 1);
+    *storage = (struct storage){blocks, count, .bytes = 1};
+    for (int n = 0; n < count; n++)
+        storage->bytes += doubles[n] * sizeof(double);
+    runtime->field_bytes += (double)storage->bytes;
+    storage->memory = runtime->field_bytes > runtime->ranks->memory
+                          ? MAP_FAILED
+                          : mmap(NULL, storage->bytes, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (storage->memory == MAP_FAILED)
+        return tf_fail(err, TF_EINPUT,
+                       "out of memory: with '%s' this rank's fields take %.1f GB, and its share of "
+                       "the node is %.1f GB; use more nodes, fewer tracers or a smaller grid",
+                       name, runtime->field_bytes * 1e-9, runtime->ranks->memory * 1e-9);
+    if (storage->bytes >= HUGE_PAGE)
+        madvise(storage->memory, storage->bytes, MADV_HUGEPAGE);
+    storage->pinned =
+        travel && count && runtime->cuda && starpu_memory_pin(storage->memory, storage->bytes) == 0;
+    double *next = (double *)storage->memory;
+    for (int n = 0; n < count; next += doubles[n++]) {
+        starpu_variable_data_register(&blocks[n].handle, STARPU_MAIN_RAM, (uintptr_t)next,
+                                      doubles[n] * sizeof *next);
+        starpu_data_set_name(blocks[n].handle, name);
+    }
+    tf_pool_defer(pool, release_storage, storage);
+    return TF_OK;
+}
+
+int tf_workspace_new(struct tf_block **block, struct tf_pool *pool, struct tf_runtime *runtime,
+                     const char *name, long length, int components, struct tf_error *err)
+{
+    *block = TF_NEW(pool, struct tf_block, 1);
+    (*block)->layout = (struct tf_layout){.component = length, .column_mask = -1};
+    return tf_blocks_reserve(*block, &(size_t){length * components}, 1, pool, runtime, name, false,
+                             err);
+}
 
 static void forget(void *block)
 {
@@ -27,16 +91,77 @@ double *tf_block_acquire(struct tf_block *block, enum starpu_data_access_mode mo
     return starpu_data_handle_to_pointer(block->handle, STARPU_MAIN_RAM);
 }
 
+const double *tf_block_read(struct tf_block *block)
+{
+    return tf_block_acquire(block, STARPU_R);
+}
+
 void tf_block_release(struct tf_block *block)
 {
     starpu_data_release_on_node(block->handle, STARPU_MAIN_RAM);
 }
 
-struct tf_block *tf_table_new(struct tf_pool *pool, const char *name, const double *values,
+struct tf_block *tf_table_new(struct tf_pool *pool, const char *name, const void *values,
                               long count)
 {
     struct tf_block *table = tf_block_new(pool, name, (int)count, 1, 1, 1);
-    memcpy(tf_block_acquire(table, STARPU_W), values, count * sizeof *values);
+    memcpy(tf_block_acquire(table, STARPU_W), values, count * sizeof(double));
     tf_block_release(table);
     return table;
+}
+
+struct visit {
+    starpu_data_handle_t handle;
+    int node;
+};
+
+static void leave(void *argument)
+{
+    struct visit *visit = argument;
+    starpu_data_release_on_node(visit->handle, visit->node);
+    free(visit);
+}
+
+static void copy_to(const struct tf_block *block, int node)
+{
+    struct visit *visit = malloc(sizeof *visit);
+    if (!visit)
+        return;
+    *visit = (struct visit){block->handle, node};
+    starpu_data_acquire_on_node_cb(block->handle, node, STARPU_R, leave, visit);
+}
+
+void tf_block_expect_on_host(const struct tf_block *block)
+{
+    if (starpu_memory_nodes_get_count() > 1)
+        copy_to(block, STARPU_MAIN_RAM);
+}
+
+void tf_block_expect_in_task(const struct tf_block *block)
+{
+    if (starpu_worker_get_count() == 1 && starpu_cpu_worker_get_count() == 0)
+        copy_to(block, (int)starpu_worker_get_memory_node(0));
+}
+
+long tf_tags_take(struct tf_runtime *runtime, int count)
+{
+    runtime->engine->next_tag += count;
+    return runtime->engine->next_tag - count;
+}
+
+void tf_tags_agree(struct tf_runtime *runtime)
+{
+    double next = (double)runtime->engine->next_tag;
+    tf_ranks_max(runtime->ranks, &next, 1);
+    runtime->engine->next_tag = (long)next;
+}
+
+void tf_block_send(const struct tf_block *block, int rank, long tag)
+{
+    starpu_mpi_isend_detached(block->handle, rank, tag, MPI_COMM_WORLD, NULL, NULL);
+}
+
+void tf_block_receive(const struct tf_block *block, int rank, long tag)
+{
+    starpu_mpi_irecv_detached(block->handle, rank, tag, MPI_COMM_WORLD, NULL, NULL);
 }

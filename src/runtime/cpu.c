@@ -75,6 +75,8 @@ void tf_cpu_run(void *buffers[], void *argument)
     for (int n = 0; n < tf_kernels[call->kernel].buffers; n++)
         memory[n] = (double *)STARPU_VARIABLE_GET_PTR(buffers[call->handle_of[n]]);
     call->launch.width = slab_width(call->launch.ni);
+    call->launch.first_phase = call->parts[0].first_phase;
+    call->launch.end_phase = call->parts[call->part_count - 1].end_phase;
     engine->cpu_kernels[call->kernel](&call->launch, call->args, memory,
                                       engine->scratch[starpu_worker_get_id()]);
 }

@@ -31,10 +31,14 @@ void tf_cuda_run(void *buffers[], void *argument)
         memory[n] = STARPU_VARIABLE_GET_PTR(buffers[call->handle_of[n]]);
         parameters[2 + n] = &memory[n];
     }
-    const struct tf_gpu_plan plan = tf_gpu_plan(call->kernel, &call->launch, SHARED_BYTES);
-    const cudaError_t status = cudaLaunchKernel(
-        tf_cuda_kernels[call->kernel], (dim3){(unsigned)plan.blocks, 1, 1},
-        (dim3){TF_GPU_BLOCK, 1, 1}, parameters, plan.scratch_bytes, starpu_cuda_get_local_stream());
+    cudaError_t status = cudaSuccess;
+    for (int part = 0; part < call->part_count && status == cudaSuccess; part++) {
+        const struct tf_gpu_plan plan = tf_gpu_plan(call, part, SHARED_BYTES);
+        status =
+            cudaLaunchKernel(tf_cuda_kernels[call->kernel], (dim3){(unsigned)plan.blocks, 1, 1},
+                             (dim3){(unsigned)plan.threads, 1, 1}, parameters, plan.scratch_bytes,
+                             starpu_cuda_get_local_stream());
+    }
     if (status != cudaSuccess)
         tf_engine_fail(call->runtime->engine, kernel->name, cudaGetErrorString(status));
 }

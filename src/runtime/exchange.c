@@ -1,9 +1,5 @@
 #include "runtime/exchange.h"
 
-#include "runtime/internal.h"
-
-#include <starpu_mpi.h>
-
 /* The columns of one tile that one rank needs. Both ends build the same list. */
 struct edge {
     int tile, to_rank;
@@ -102,8 +98,7 @@ struct tf_exchange *tf_exchange_new(struct tf_pool *pool, const struct tf_field 
     struct tf_exchange *x = TF_NEW(pool, struct tf_exchange, 1);
     x->tiling = tiling;
     x->edges = TF_NEW(pool, struct edge *, tiling->count);
-    x->first_tag = like->runtime->engine->next_tag;
-    like->runtime->engine->next_tag += tiling->count;
+    x->first_tag = tf_tags_take(like->runtime, tiling->count);
     for (int tile = 0; tile < tiling->count; tile++)
         tf_tiling_visit_rim(tiling, tile, plan_column,
                             &(struct planning){x, pool, tile, x->filling_count});
@@ -132,9 +127,9 @@ static void submit_edge(const struct tf_exchange *x, const struct edge *edge,
 {
     const struct tf_tiling *tiling = x->tiling;
     const int from_rank = tiling->tiles[edge->tile].rank;
-    const starpu_mpi_tag_t tag = x->first_tag + edge->tile;
+    const long tag = x->first_tag + edge->tile;
     if (from_rank != tiling->rank) {
-        starpu_mpi_irecv_detached(edge->block->handle, from_rank, tag, MPI_COMM_WORLD, NULL, NULL);
+        tf_block_receive(edge->block, from_rank, tag);
         return;
     }
     tf_submit_pack(
@@ -144,8 +139,7 @@ static void submit_edge(const struct tf_exchange *x, const struct edge *edge,
         (union pack_blocks){
             .columns = edge->table, .field = field->blocks[edge->tile], .edge = edge->block});
     if (edge->to_rank != tiling->rank)
-        starpu_mpi_isend_detached(edge->block->handle, edge->to_rank, tag, MPI_COMM_WORLD, NULL,
-                                  NULL);
+        tf_block_send(edge->block, edge->to_rank, tag);
 }
 
 void tf_exchange_submit(const struct tf_exchange *exchange, const struct tf_field *field)

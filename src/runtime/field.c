@@ -5,17 +5,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <sys/mman.h>
-
-#define HUGE_PAGE (2L << 20)
-
-struct storage {
-    struct tf_block *blocks;
-    int registered;
-    char *memory;
-    size_t bytes;
-    bool pinned;
-};
 
 static int levels_of(const struct tf_field *field)
 {
@@ -40,67 +29,34 @@ static long lay_out(const struct tf_field *field, struct tf_box box, struct tf_l
     return layout->component * field->components + 3L * TF_WIDEST;
 }
 
-static void release(void *argument)
-{
-    const struct storage *storage = argument;
-    for (int n = 0; n < storage->registered; n++)
-        starpu_data_unregister_no_coherency(storage->blocks[n].handle);
-    if (storage->pinned)
-        starpu_memory_unpin(storage->memory, storage->bytes);
-    munmap(storage->memory, storage->bytes);
-}
-
-static int reserve(struct storage *storage, struct tf_runtime *runtime, const char *name,
-                   struct tf_error *err)
-{
-    runtime->field_bytes += (double)storage->bytes;
-    storage->memory = runtime->field_bytes > runtime->ranks->memory
-                          ? MAP_FAILED
-                          : mmap(NULL, storage->bytes, PROT_READ | PROT_WRITE,
-                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (storage->memory == MAP_FAILED)
-        return tf_fail(err, TF_EINPUT,
-                       "out of memory: with '%s' this rank's fields take %.1f GB, and its share of "
-                       "the node is %.1f GB; use more nodes, fewer tracers or a smaller grid",
-                       name, runtime->field_bytes * 1e-9, runtime->ranks->memory * 1e-9);
-    if (storage->bytes >= HUGE_PAGE)
-        madvise(storage->memory, storage->bytes, MADV_HUGEPAGE);
-    storage->pinned = runtime->cuda && starpu_memory_pin(storage->memory, storage->bytes) == 0;
-    return TF_OK;
-}
-
 int tf_field_new(struct tf_field *field, struct tf_pool *pool, struct tf_runtime *runtime,
                  const struct tf_tiling *tiling, const char *name, enum tf_rank rank,
                  int components, struct tf_error *err)
 {
     *field = (struct tf_field){runtime, tiling, rank, components,
                                TF_NEW(pool, struct tf_block *, tiling->count)};
-    struct storage *storage = TF_NEW(pool, struct storage, 1);
-    storage->blocks = TF_NEW(pool, struct tf_block, tiling->own_count);
-    size_t *starts = TF_NEW(pool, size_t, tiling->own_count + 1);
+    struct tf_block *blocks = TF_NEW(pool, struct tf_block, tiling->own_count);
+    size_t *lengths = TF_NEW(pool, size_t, tiling->own_count);
     for (int n = 0; n < tiling->own_count; n++) {
-        struct tf_layout *layout = &storage->blocks[n].layout;
-        starts[n + 1] =
-            starts[n] + sizeof(double) * lay_out(field, tiling->tiles[tiling->own[n]].box, layout);
-        if (layout->component > INT_MAX)
+        field->blocks[tiling->own[n]] = &blocks[n];
+        lengths[n] = lay_out(field, tiling->tiles[tiling->own[n]].box, &blocks[n].layout);
+        if (blocks[n].layout.component > INT_MAX)
             return tf_fail(err, TF_EINPUT,
                            "a tile may hold 2^31 cells at most; give a smaller --tile");
     }
-    storage->bytes = starts[tiling->own_count] + 1;
-    TF_TRY(reserve(storage, runtime, name, err));
-    tf_pool_defer(pool, release, storage);
-
-    for (int n = 0; n < tiling->own_count; n++) {
-        struct tf_block *block = field->blocks[tiling->own[n]] = &storage->blocks[n];
-        const struct tf_box box = tiling->tiles[tiling->own[n]].box;
-        starpu_variable_data_register(&block->handle, STARPU_MAIN_RAM,
-                                      (uintptr_t)(storage->memory + starts[n]),
-                                      starts[n + 1] - starts[n]);
-        starpu_data_set_name(block->handle, name);
-        starpu_data_set_coordinates(block->handle, 2, box.i, box.j);
-        storage->registered++;
-    }
+    TF_TRY(tf_blocks_reserve(blocks, lengths, tiling->own_count, pool, runtime, name, true, err));
+    TF_EACH_TILE (tile, tiling)
+        starpu_data_set_coordinates(field->blocks[tile]->handle, 2, tiling->tiles[tile].box.i,
+                                    tiling->tiles[tile].box.j);
     return TF_OK;
+}
+
+void tf_field_bring_home(const struct tf_field *field)
+{
+    TF_EACH_TILE (tile, field->tiling) {
+        tf_block_acquire(field->blocks[tile], STARPU_RW);
+        tf_block_release(field->blocks[tile]);
+    }
 }
 
 /* The field's blocks in host memory, by tile. */

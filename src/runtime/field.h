@@ -25,6 +25,9 @@ int tf_field_new(struct tf_field *field, struct tf_pool *pool, struct tf_runtime
 int tf_field_load(struct tf_field *field, const struct tf_layers layers[], int count,
                   struct tf_error *err);
 
+/* Waits until the field is in host memory, and nowhere else. */
+void tf_field_bring_home(const struct tf_field *field);
+
 /* Takes the map of one level; points outside every tile are 0. */
 typedef int tf_map_sink(void *context, int component, int k, const double *map,
                         struct tf_error *err);

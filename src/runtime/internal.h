@@ -38,6 +38,8 @@ struct tf_call {
     struct tf_launch launch;
     unsigned char handle_of[TF_MAX_BUFFERS]; /* a block given twice is one handle of the task */
     double args[8];
+    const struct tf_part *parts;
+    int part_count;
 };
 
 struct tf_engine {
@@ -57,12 +59,12 @@ void tf_engine_fail(struct tf_engine *engine, const char *what, const char *why)
 
 void tf_codelets_make(struct tf_runtime *runtime, struct tf_pool *pool);
 
-/* How a GPU takes a call: sets the slab's width, and gives the blocks and the scratch of each. */
+/* How a GPU takes a part of a call: completes the launch, and gives the blocks and the threads and
+ * scratch of each. */
 struct tf_gpu_plan {
-    size_t blocks, scratch_bytes;
+    size_t blocks, threads, scratch_bytes;
 };
-struct tf_gpu_plan tf_gpu_plan(enum tf_kernel_id kernel, struct tf_launch *launch,
-                               size_t scratch_limit);
+struct tf_gpu_plan tf_gpu_plan(struct tf_call *call, int part, size_t scratch_limit);
 
 const char *tf_policy_names(struct tf_pool *pool);
 int tf_choose_policy(struct tf_runtime *runtime, struct tf_pool *pool, struct tf_error *err);
@@ -85,12 +87,12 @@ int tf_machine_share(struct tf_machine *machine, const struct tf_ranks *ranks,
 
 int tf_trace_prepare(struct tf_runtime *runtime, struct tf_pool *pool, struct tf_error *err);
 
-/* A block without a halo, whose memory StarPU finds where a task first writes it. */
-struct tf_block *tf_block_new(struct tf_pool *pool, const char *name, int ni, int nj, int nk,
-                              int components);
+/* Blocks that share one mapping of zeroed host memory. Their layouts are the caller's to set. */
+int tf_blocks_reserve(struct tf_block *blocks, const size_t doubles[], int count,
+                      struct tf_pool *pool, struct tf_runtime *runtime, const char *name,
+                      bool travel, struct tf_error *err);
 
 /* Waits for the tasks that use the block; give it back with tf_block_release. */
 double *tf_block_acquire(struct tf_block *block, enum starpu_data_access_mode mode);
-void tf_block_release(struct tf_block *block);
 
 #endif

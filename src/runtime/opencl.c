@@ -104,7 +104,6 @@ void tf_opencl_run(void *buffers[], void *argument)
     const struct tf_kernel *about = &tf_kernels[call->kernel];
     const struct tf_opencl *built = &call->runtime->engine->opencl[starpu_worker_get_id()];
     cl_kernel kernel = built->kernels[call->kernel];
-    const struct tf_gpu_plan plan = tf_gpu_plan(call->kernel, &call->launch, built->scratch_limit);
 
     /* An argument that is refused here fails the launch below. */
     for (int n = 0; n < about->buffers; n++) {
@@ -114,15 +113,19 @@ void tf_opencl_run(void *buffers[], void *argument)
             (long)(STARPU_VARIABLE_GET_OFFSET(buffer) / sizeof(double));
         clSetKernelArg(kernel, 3 + n, sizeof(cl_mem), &memory);
     }
-    clSetKernelArg(kernel, 0, plan.scratch_bytes ? plan.scratch_bytes : sizeof(double), NULL);
-    clSetKernelArg(kernel, 1, sizeof call->launch, &call->launch);
     clSetKernelArg(kernel, 2, about->args_bytes, call->args);
 
     cl_command_queue queue;
     starpu_opencl_get_current_queue(&queue);
-    const size_t block = TF_GPU_BLOCK, threads = plan.blocks * block;
-    const cl_int status =
-        clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &threads, &block, 0, NULL, NULL);
+    cl_int status = CL_SUCCESS;
+    for (int part = 0; part < call->part_count && status == CL_SUCCESS; part++) {
+        const struct tf_gpu_plan plan = tf_gpu_plan(call, part, built->scratch_limit);
+        const size_t threads = plan.blocks * plan.threads;
+        clSetKernelArg(kernel, 0, plan.scratch_bytes ? plan.scratch_bytes : sizeof(double), NULL);
+        clSetKernelArg(kernel, 1, sizeof call->launch, &call->launch);
+        status =
+            clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &threads, &plan.threads, 0, NULL, NULL);
+    }
     if (status != CL_SUCCESS)
         tf_engine_fail(call->runtime->engine, about->name, starpu_opencl_error_string(status));
 }

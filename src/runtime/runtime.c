@@ -108,6 +108,11 @@ void tf_engine_fail(struct tf_engine *engine, const char *what, const char *why)
     engine->failed = true;
 }
 
+bool tf_runtime_failed(const struct tf_runtime *runtime)
+{
+    return runtime->engine->failed;
+}
+
 int tf_runtime_status(const struct tf_runtime *runtime, struct tf_error *err)
 {
     if (!runtime->engine->failed)

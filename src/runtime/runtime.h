@@ -45,11 +45,24 @@ int tf_runtime_start(struct tf_runtime *runtime, struct tf_pool *pool, struct tf
 int tf_runtime_tile(const struct tf_runtime *runtime, struct tf_pool *pool,
                     const struct tf_grid *grid, struct tf_tiling *tiling, struct tf_error *err);
 
+/* Collective. The workers of all ranks. */
+struct tf_workers {
+    int cpus, gpus;
+};
+struct tf_workers tf_runtime_workers(const struct tf_runtime *runtime);
+
+/* Collective. Cuts a grid into bands of whole rows, as high as the options' tiles or as suits the
+ * workers, who have this many such grids to work on at once. */
+int tf_runtime_bands(const struct tf_runtime *runtime, struct tf_pool *pool,
+                     const struct tf_grid *grid, int grids, struct tf_tiling *tiling,
+                     struct tf_error *err);
+
 /* Tasks submitted from now on belong to this step, in a trace. */
 void tf_runtime_mark_step(long step);
 
 /* Reports a task that has failed so far. */
 int tf_runtime_status(const struct tf_runtime *runtime, struct tf_error *err);
+bool tf_runtime_failed(const struct tf_runtime *runtime);
 
 /* Waits for all tasks of this rank. */
 void tf_runtime_drain(void);

@@ -99,7 +99,13 @@ void tf_submit(struct tf_runtime *runtime, enum tf_kernel_id kernel, struct tf_w
         tf_engine_fail(runtime->engine, tf_kernels[kernel].name, "out of memory");
         return;
     }
-    *call = (struct tf_call){runtime, kernel, work.variant, .launch = {work.ni, work.nj, work.nk}};
+    static const struct tf_part whole;
+    *call = (struct tf_call){runtime,
+                             kernel,
+                             work.variant,
+                             .launch = {work.ni, work.nj, work.nk},
+                             .parts = work.parts ? work.parts : &whole,
+                             .part_count = work.parts ? work.part_count : 1};
     memcpy(call->args, args, tf_kernels[kernel].args_bytes);
 
     struct starpu_task *task = starpu_task_create();
@@ -115,20 +121,32 @@ void tf_submit(struct tf_runtime *runtime, enum tf_kernel_id kernel, struct tf_w
         tf_engine_fail(runtime->engine, tf_kernels[kernel].name, "no worker can run it");
 }
 
-struct tf_gpu_plan tf_gpu_plan(enum tf_kernel_id kernel, struct tf_launch *launch,
-                               size_t scratch_limit)
+struct tf_gpu_plan tf_gpu_plan(struct tf_call *call, int part, size_t scratch_limit)
 {
-    const enum tf_shape shape = tf_kernels[kernel].shape;
-    const long rows = (long)launch->nj * launch->nk;
-    if (shape == TF_ROWS || shape == TF_POINTS)
-        return (struct tf_gpu_plan){
-            tf_divide_up(shape == TF_ROWS ? rows : rows * launch->ni, TF_GPU_BLOCK), 0};
-
-    const size_t arrays = shape == TF_SLABS ? tf_kernels[kernel].scratch_arrays + TF_GPU_BATCH : 0;
+    struct tf_launch *launch = &call->launch;
+    const struct tf_kernel *kernel = &tf_kernels[call->kernel];
+    const long rows = (long)launch->nj * launch->nk, threads = TF_THREADS(kernel->shape);
+    switch (kernel->shape) {
+    case TF_ROWS:
+        return (struct tf_gpu_plan){tf_divide_up(rows, threads), threads};
+    case TF_POINTS:
+        return (struct tf_gpu_plan){tf_divide_up(rows * launch->ni, threads), threads};
+    case TF_CIRCLES:
+        return (struct tf_gpu_plan){rows, threads};
+    case TF_PHASES:
+        launch->first_phase = call->parts[part].first_phase;
+        launch->end_phase = call->parts[part].end_phase;
+        launch->width = (int)tf_divide_up(call->parts[part].rows, TF_TEAMS);
+        return (struct tf_gpu_plan){(size_t)launch->width * launch->nk, threads,
+                                    threads * sizeof(double)};
+    default:
+        break;
+    }
+    const size_t arrays = kernel->shape == TF_SLABS ? kernel->scratch_arrays + TF_GPU_BATCH : 0;
     const size_t per_column = arrays * launch->nk * sizeof(double);
-    launch->width = shape == TF_SLABS ? 32 : TF_GPU_BLOCK;
+    launch->width = kernel->shape == TF_SLABS ? 32 : TF_GPU_BLOCK;
     while (launch->width > 1 && launch->width * per_column > scratch_limit)
         launch->width /= 2;
-    return (struct tf_gpu_plan){tf_divide_up(launch->ni, launch->width) * launch->nj,
+    return (struct tf_gpu_plan){tf_divide_up(launch->ni, launch->width) * launch->nj, threads,
                                 launch->width * per_column};
 }

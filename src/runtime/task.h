@@ -4,19 +4,19 @@
 #define TF_RUNTIME_TASK_H
 
 #include "kernels.h"
-#include "runtime/runtime.h"
+#include "runtime/block.h"
 
-/* Memory that tasks name, and that StarPU moves between devices. */
-struct tf_block;
-
-/* A list of numbers for kernels to read. Releasing the pool does not wait for them. */
-struct tf_block *tf_table_new(struct tf_pool *pool, const char *name, const double *values,
-                              long count);
+/* Phases that a GPU takes in one launch, and how many rows they offer it at once. */
+struct tf_part {
+    int first_phase, end_phase, rows;
+};
 
 struct tf_work {
     int ni, nj, nk;
-    bool urgent; /* others are waiting for it */
-    int variant; /* tells the performance model of arguments that change the cost */
+    bool urgent;                 /* others are waiting for it */
+    int variant;                 /* tells the performance model of arguments that change the cost */
+    const struct tf_part *parts; /* of a kernel of phases; they must outlive the task */
+    int part_count;
 };
 
 static inline struct tf_work tf_tile_work(const struct tf_tiling *tiling, int tile)

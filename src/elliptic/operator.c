@@ -1,0 +1,116 @@
+#include "elliptic/operator.h"
+
+#include "base/numbers.h"
+
+#include <math.h>
+
+void tf_operator_allocate(struct tf_operator *a, struct tf_pool *pool)
+{
+    const long count = tf_operator_index(a, a->nx - 1, a->ny - 1) + 1;
+    a->east = TF_NEW(pool, double, count);
+    a->north = TF_NEW(pool, double, count);
+    a->area = TF_NEW(pool, double, count);
+}
+
+static double weight_of(const struct tf_grid *grid, const double *weight, long column)
+{
+    return !grid->levels[TF_T][column] ? 0 : weight ? weight[column] : 1;
+}
+
+/* Of the face east or north of any cell. An open side lies half a cell from the centre. */
+static double conductance(const struct tf_grid *grid, const double *weight, bool open,
+                          enum tf_point point, int i, int j)
+{
+    const long before = tf_grid_source(grid, TF_T, i, j, NULL);
+    const long after = tf_grid_source(grid, TF_T, i + (point == TF_U), j + (point == TF_V), NULL);
+    const bool side = before < 0 || after < 0;
+    if (before == after || (side && !open))
+        return 0;
+    const long face = tf_grid_source(grid, point, i, j, NULL), at = face < 0 ? after : face;
+    const enum tf_point metric = face < 0 ? TF_T : point;
+    const double h = fmin(weight_of(grid, weight, before < 0 ? after : before),
+                          weight_of(grid, weight, after < 0 ? before : after));
+    if (!(h > 0))
+        return 0;
+    const double along = (point == TF_U ? grid->e2 : grid->e1)[metric][at];
+    const double across = (point == TF_U ? grid->e1 : grid->e2)[side ? TF_T : metric][at];
+    return h * along / (side ? 0.5 * across : across);
+}
+
+void tf_operator_on_grid(struct tf_operator *a, struct tf_pool *pool, const struct tf_grid *grid,
+                         const double *weight, struct tf_sides open)
+{
+    *a = (struct tf_operator){grid->nx, grid->ny, grid->periodic_x, grid->fold};
+    tf_operator_allocate(a, pool);
+    for (int j = -1; j < a->ny; j++)
+        for (int i = -1; i < a->nx; i++) {
+            const long n = tf_operator_index(a, i, j), column = (long)j * a->nx + i;
+            const bool copy = a->fold == TF_FOLD_T && j == a->ny - 1 && i >= a->nx / 2;
+            const bool seam = grid->periodic_y && (j < 0 || j == a->ny - 1);
+            if (j >= 0 && !copy)
+                a->east[n] = conductance(grid, weight, open.east_and_west, TF_U, i, j);
+            if (i >= 0 && !copy && !seam)
+                a->north[n] =
+                    conductance(grid, weight, j < 0 ? open.south : open.north, TF_V, i, j);
+            if (i >= 0 && j >= 0 && weight_of(grid, weight, column) > 0)
+                a->area[n] = grid->e1[TF_T][column] * grid->e2[TF_T][column];
+        }
+}
+
+void tf_operator_on_sphere(struct tf_operator *a, struct tf_pool *pool, int nx, int ny,
+                           const double *centres, const double *edges, double radius)
+{
+    *a = (struct tf_operator){nx, ny, .periodic = true, .zonal = true};
+    tf_operator_allocate(a, pool);
+    const double width = 2 * TF_PI / nx;
+    for (int j = 0; j < ny; j++) {
+        const long n = tf_operator_index(a, 0, j);
+        a->area[n] = radius * radius * width * (sin(edges[j + 1]) - sin(edges[j]));
+        if (nx > 1)
+            a->east[n] = (edges[j + 1] - edges[j]) / (width * cos(centres[j]));
+        if (j + 1 < ny)
+            a->north[n] = width * cos(edges[j + 1]) / (centres[j + 1] - centres[j]);
+    }
+}
+
+long tf_operator_neighbour(const struct tf_operator *a, int i, int j, int di, int dj)
+{
+    i += di;
+    j += dj;
+    if (i >= 0 && i < a->nx && j >= 0 && j < a->ny - 1)
+        return (long)j * a->nx + i;
+    const struct tf_grid plane = {a->nx, a->ny, .periodic_x = a->periodic, .fold = a->fold};
+    return tf_grid_source(&plane, TF_T, i, j, NULL);
+}
+
+double tf_operator_face(const struct tf_operator *a, int i, int j, int di, int dj)
+{
+    return (di ? a->east : a->north)[tf_operator_index(a, i - (di < 0), j - (dj < 0))];
+}
+
+static inline double outflow(const struct tf_operator *a, const double *psi, int i, int j, int di,
+                             int dj)
+{
+    const double c = tf_operator_face(a, i, j, di, dj);
+    const long beyond = c > 0 ? tf_operator_neighbour(a, i, j, di, dj) : -1;
+    return c * (psi[(long)j * a->nx + i] - (beyond < 0 ? 0 : psi[beyond]));
+}
+
+double tf_operator_residual(const struct tf_operator *a, double mu, const double *b,
+                            const double *psi)
+{
+    double left = 0, given = 0;
+    for (int j = 0; j < a->ny; j++)
+        for (int i = 0; i < a->nx; i++) {
+            const long n = (long)j * a->nx + i;
+            const double area = a->area[tf_operator_index(a, i, j)];
+            if (area == 0)
+                continue;
+            const double r = b[n] - mu * area * psi[n] -
+                             (outflow(a, psi, i, j, 1, 0) + outflow(a, psi, i, j, -1, 0)) -
+                             (outflow(a, psi, i, j, 0, 1) + outflow(a, psi, i, j, 0, -1));
+            left += r * r;
+            given += b[n] * b[n];
+        }
+    return given > 0 ? sqrt(left / given) : 0;
+}

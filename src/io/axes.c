@@ -1,0 +1,132 @@
+#include "io/axes.h"
+
+#include "io/nc.h"
+
+#include <limits.h>
+#include <string.h>
+#include <strings.h>
+
+#define UNKNOWN (-1)
+
+struct dimension {
+    const char *name;
+    int length;
+    bool time;
+    int role; /* as far as its name and coordinate tell: TF_ALONG_X, TF_ALONG_Y or UNKNOWN */
+};
+
+static bool among(const char *word, const char *const words[], int count)
+{
+    for (int n = 0; n < count && word; n++)
+        if (strcasecmp(word, words[n]) == 0)
+            return true;
+    return false;
+}
+
+static int geographic_role(const char *const labels[], int count)
+{
+    static const char *const east[] = {"degrees_east", "degree_east", "degrees_e",    "degree_e",
+                                       "degreese",     "degreee",     "degrees east", "longitude",
+                                       "lon",          "lons",        "long"};
+    static const char *const north[] = {
+        "degrees_north", "degree_north",  "degrees_n", "degree_n", "degreesn",
+        "degreen",       "degrees north", "latitude",  "lat",      "lats"};
+    for (int n = 0; n < count; n++) {
+        if (among(labels[n], east, TF_COUNT(east)))
+            return TF_ALONG_X;
+        if (among(labels[n], north, TF_COUNT(north)))
+            return TF_ALONG_Y;
+    }
+    return UNKNOWN;
+}
+
+static struct dimension describe(int file, int id, struct tf_pool *pool)
+{
+    char name[NC_MAX_NAME + 1] = "";
+    size_t length = 0;
+    int coordinate, rank = 0, unlimited = -1;
+    NC(nc_inq_dim(file, id, name, &length));
+    struct dimension d = {tf_format(pool, "%s", name), length < INT_MAX ? (int)length : INT_MAX,
+                          strcasecmp(name, "t") == 0 || strcasestr(name, "time"), UNKNOWN};
+    if (NC(nc_inq_varid(file, name, &coordinate)) != NC_NOERR) {
+        NC(nc_inq_unlimdim(file, &unlimited));
+        d.time |= id == unlimited && strcasecmp(name, "z") != 0;
+        return d;
+    }
+    const char *const labels[] = {tf_nc_text(pool, file, coordinate, "units"),
+                                  tf_nc_text(pool, file, coordinate, "standard_name"), name,
+                                  tf_nc_text(pool, file, coordinate, "long_name")};
+    d.time |= labels[0] && strcasestr(labels[0], " since ");
+    NC(nc_inq_varndims(file, coordinate, &rank));
+    if (rank == 1 && !d.time)
+        d.role = geographic_role(labels, TF_COUNT(labels));
+    return d;
+}
+
+static void assign(struct tf_variable *v, int n, const struct dimension *d, enum tf_along role)
+{
+    int *const lengths[] = {&v->nx, &v->ny, &v->nz, &v->records};
+    v->roles[n] = role;
+    if (role == TF_ALONG_NOTHING)
+        return;
+    v->dimensions[role] = d->name;
+    *lengths[role] = d->length;
+}
+
+/* With a longitude and a latitude the order does not matter. Of the others one may be the time and
+ * one the level; any more, such as a member's number, must have a length of 1. */
+static bool assign_by_kind(struct tf_variable *v, const struct dimension d[])
+{
+    int level = UNKNOWN;
+    for (int n = 0; n < v->rank; n++) {
+        const bool time = d[n].time && !v->dimensions[TF_ALONG_TIME];
+        assign(v, n, &d[n],
+               d[n].role != UNKNOWN ? d[n].role
+               : time               ? TF_ALONG_TIME
+                                    : TF_ALONG_NOTHING);
+        if (v->roles[n] != TF_ALONG_NOTHING)
+            continue;
+        if (level != UNKNOWN && d[level].length > 1 && d[n].length > 1) {
+            if (v->dimensions[TF_ALONG_TIME])
+                return false;
+            assign(v, level, &d[level], TF_ALONG_TIME);
+            level = UNKNOWN;
+        }
+        if (level == UNKNOWN || d[level].length <= 1)
+            level = n;
+    }
+    if (level != UNKNOWN)
+        assign(v, level, &d[level], TF_ALONG_Z);
+    return v->geographic = true;
+}
+
+/* Otherwise they are, in this order, any of time, level, and y with x. */
+static bool assign_by_order(struct tf_variable *v, const struct dimension d[])
+{
+    int n = 0;
+    if (v->rank > 4)
+        return false;
+    if (v->rank == 4 || (v->rank > 0 && d->time))
+        assign(v, n++, d, TF_ALONG_TIME);
+    for (int role = (v->rank - n) % 2 ? TF_ALONG_Z : TF_ALONG_Y; n < v->rank; n++)
+        assign(v, n, &d[n], role--);
+    return true;
+}
+
+bool tf_axes_read(struct tf_variable *v, int file, int id, struct tf_pool *pool)
+{
+    int ids[NC_MAX_VAR_DIMS], found[2] = {0};
+    nc_type type = NC_CHAR;
+    NC(nc_inq_var(file, id, NULL, &type, &v->rank, ids, NULL));
+    if (v->rank > TF_MAX_RANK || type == NC_CHAR || type >= NC_STRING)
+        return false;
+    struct dimension d[TF_MAX_RANK];
+    for (int n = 0; n < v->rank; n++) {
+        d[n] = describe(file, ids[n], pool);
+        if (d[n].role != UNKNOWN)
+            found[d[n].role]++;
+    }
+    v->records = 1;
+    return found[TF_ALONG_X] == 1 && found[TF_ALONG_Y] == 1 ? assign_by_kind(v, d)
+                                                            : assign_by_order(v, d);
+}
