@@ -20,7 +20,9 @@ libtileflow_la_SOURCES = \
     src/case/tree.c src/case/tree.h \
     src/diagnostics/watch.c src/diagnostics/watch.h src/diagnostics/zonal.c \
     src/diagnostics/zonal.h \
-    src/dynamics/modes.c src/dynamics/modes.h \
+    src/dynamics/dynamics.c src/dynamics/dynamics.h src/dynamics/fluid.c src/dynamics/fluid.h \
+    src/dynamics/modes.c src/dynamics/modes.h src/dynamics/setup.c src/dynamics/survey.c \
+    src/dynamics/survey.h \
     src/elliptic/bands.c src/elliptic/bands.h src/elliptic/basins.c src/elliptic/basins.h \
     src/elliptic/cycle.c src/elliptic/cycle.h src/elliptic/hierarchy.c src/elliptic/hierarchy.h \
     src/elliptic/operator.c src/elliptic/operator.h src/elliptic/script.c src/elliptic/script.h \
@@ -39,10 +41,11 @@ libtileflow_la_SOURCES = \
     src/io/times.h src/io/units.c src/io/units.h \
     src/model/clock.c src/model/clock.h src/model/command.c src/model/diagnose.c \
     src/model/domain.c src/model/domain.h src/model/files.c src/model/files.h \
-    src/model/internal.h src/model/model.h src/model/output.c src/model/problem.c \
-    src/model/problem.h src/model/restart.c src/model/run.c src/model/setup.c \
-    src/model/solution_file.c src/model/solution_file.h src/model/solve.c src/model/summary.c \
-    src/model/tracer_file.c src/model/tracers.c src/model/tracers.h src/model/zonal_file.c \
+    src/model/internal.h src/model/layers.c src/model/layers.h src/model/model.h \
+    src/model/output.c src/model/problem.c src/model/problem.h src/model/restart.c \
+    src/model/run.c src/model/setup.c src/model/solution_file.c src/model/solution_file.h \
+    src/model/solve.c src/model/summary.c src/model/tracer_file.c src/model/tracers.c \
+    src/model/tracers.h src/model/zonal_file.c \
     src/runtime/block.c src/runtime/block.h src/runtime/cpu.c src/runtime/cuda.c \
     src/runtime/exchange.c src/runtime/exchange.h src/runtime/field.c src/runtime/field.h \
     src/runtime/internal.h src/runtime/machine.c src/runtime/opencl.c src/runtime/ranks.c \
@@ -62,9 +65,10 @@ embed = od -An -v -tu1 | sed 's/[0-9][0-9]*/(char)&,/g; $$s/$$/ 0/'
 kernel_headers = \
     codelets/accumulate.h codelets/column.h codelets/combine.h codelets/continuity.h \
     codelets/cpu.h codelets/faces.h codelets/halo.h codelets/helmholtz.h codelets/kernel.h \
-    codelets/kernels.h codelets/multigrid.h codelets/pack.h codelets/prelude_cpu.h \
-    codelets/prelude_gpu.h codelets/stability.h codelets/sum.h codelets/total.h \
-    codelets/transfer.h codelets/transport.h codelets/zip.h codelets/zonal.h
+    codelets/kernels.h codelets/layers.h codelets/leap.h codelets/multigrid.h codelets/pack.h \
+    codelets/prelude_cpu.h codelets/prelude_gpu.h codelets/remap.h codelets/ring.h \
+    codelets/stability.h codelets/sum.h codelets/tendency.h codelets/total.h codelets/transfer.h \
+    codelets/transport.h codelets/zip.h codelets/zonal.h
 
 noinst_LTLIBRARIES += libbaseline.la
 libbaseline_la_SOURCES = codelets/cpu_baseline.c $(kernel_headers)
@@ -100,7 +104,9 @@ opencl_source.c: codelets/opencl.cl $(kernel_headers)
 ## The examples, embedded in the program.
 
 examples = \
-    doc/examples/global.yaml doc/examples/gyre.yaml doc/examples/ocean-offline.yaml
+    doc/examples/galewsky.yaml doc/examples/global.yaml doc/examples/gyre.yaml \
+    doc/examples/ocean-offline.yaml doc/examples/williamson2.yaml doc/examples/williamson5.yaml \
+    doc/examples/williamson6.yaml
 
 examples.c: $(examples) Makefile
 	$(AM_V_GEN){ echo '#include "case/case.h"'; echo 'const struct tf_example tf_examples[] = {'; \

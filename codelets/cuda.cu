@@ -15,8 +15,9 @@
 
 #define PARAMETER(mode, name) , TF_POINTER_##mode __restrict__ name
 #define ENTRY(name, shape, arrays)                                                                 \
-    static __global__ void __launch_bounds__(TF_THREADS(shape), 512 / TF_THREADS(shape)) name##_entry(                   \
-        const struct tf_launch launch, const struct name##_args args name##_BUFFERS(PARAMETER))    \
+    static __global__ void __launch_bounds__(TF_THREADS(shape), 512 / TF_THREADS(shape))           \
+        name##_entry(const struct tf_launch launch,                                                \
+                     const struct name##_args args name##_BUFFERS(PARAMETER))                      \
     {                                                                                              \
         extern __shared__ double scratch[];                                                        \
         TF_RUN(name, &launch, args);                                                               \

@@ -15,6 +15,9 @@
 
 enum tf_axis { TF_X, TF_Y, TF_Z };
 
+/* After the transports along the axes may come dV/dt, minus their divergence. */
+#define TF_SWELLING 3
+
 /* Components of the map of metrics. Add the axis for a side face. */
 enum {
     MAP_LEVELS,       /* wet levels of the column */
@@ -35,8 +38,8 @@ struct tf_step {
     double weight; /* of the later flow record */
     int advection; /* enum tf_advection */
     int tracers;
-    int steady; /* whether the weight is 0 */
-    int unused;
+    int steady;   /* whether the weight is 0 */
+    int swelling; /* whether the volumes change; the thicknesses are then those after the step */
 };
 
 /* The grid, and the flow records before and after the step. */

@@ -6,9 +6,12 @@
 #include "combine.h"
 #include "continuity.h"
 #include "halo.h"
+#include "leap.h"
 #include "multigrid.h"
 #include "pack.h"
+#include "remap.h"
 #include "stability.h"
+#include "tendency.h"
 #include "total.h"
 #include "transport.h"
 #include "zip.h"
@@ -16,13 +19,19 @@
 
 /* X(name, shape, arrays of slab scratch besides one for each tracer of a batch) */
 #define TF_KERNELS(X)                                                                              \
+    X(accelerate, TF_POINTS, 0)                                                                    \
     X(accumulate, TF_COLUMNS, 0)                                                                   \
     X(combine, TF_ROWS, 0)                                                                         \
     X(continuity, TF_COLUMNS, 0)                                                                   \
+    X(fill, TF_POINTS, 0)                                                                          \
     X(halo, TF_POINTS, 0)                                                                          \
     X(multigrid, TF_PHASES, 0)                                                                     \
     X(pack, TF_POINTS, 0)                                                                          \
+    X(project, TF_POINTS, 0)                                                                       \
+    X(remap, TF_CIRCLES, 0)                                                                        \
     X(stability, TF_COLUMNS, 0)                                                                    \
+    X(tendency, TF_CIRCLES, 0)                                                                     \
+    X(thicken, TF_POINTS, 0)                                                                       \
     X(total, TF_ROWS, 0)                                                                           \
     X(transport, TF_SLABS, SLOT_TRACERS)                                                           \
     X(unzip, TF_POINTS, 0)                                                                         \

@@ -165,14 +165,14 @@ TF_DEVICE void find_residual(const struct stint *s, const struct helmholtz *a)
 
 TF_DEVICE void transfer(const struct stint *s, int grid, bool zonal, bool both_colours)
 {
- struct helmholtz fine = operator_on(s, grid, zonal);
- const struct helmholtz coarse = operator_on(s, grid + 1, zonal);
- fine.level.colours = 1 + both_colours; /* which a core's compiler now knows */
- FOR_STINT (j, s)
-   if (s->phase->operation == TF_RESTRICT)
-     restrict_row(&fine, &coarse, s->work, j);
-   else
-     prolong_row(&fine, &coarse.level, s->work, j);
+    struct helmholtz fine = operator_on(s, grid, zonal);
+    const struct helmholtz coarse = operator_on(s, grid + 1, zonal);
+    fine.level.colours = 1 + both_colours; /* which a core's compiler now knows */
+    FOR_STINT (j, s)
+        if (s->phase->operation == TF_RESTRICT)
+            restrict_row(&fine, &coarse, s->work, j);
+        else
+            prolong_row(&fine, &coarse.level, s->work, j);
 }
 
 TF_DEVICE void multiply(const struct stint *s, const struct tf_level *level, long by)
@@ -291,12 +291,13 @@ TF_DEVICE void work_on_rows(const struct stint *s, bool zonal)
     case TF_RESIDUAL:
         find_residual(s, &a);
         break;
-case TF_RESTRICT:
-case TF_PROLONG: {
- const int fine = grid - (s->phase->operation == TF_RESTRICT);
- WITH_FLAG(both, operator_on(s, fine, zonal).level.colours == 2, transfer(s, fine, zonal, both));
- break;
-}
+    case TF_RESTRICT:
+    case TF_PROLONG: {
+        const int fine = grid - (s->phase->operation == TF_RESTRICT);
+        WITH_FLAG(both, operator_on(s, fine, zonal).level.colours == 2,
+                  transfer(s, fine, zonal, both));
+        break;
+    }
     case TF_NORM:
     case TF_PRODUCT:
         multiply(s, &a.level, s->phase->operation == TF_NORM ? a.level.r : a.level.z);

@@ -137,6 +137,17 @@ typedef long long lane_numbers __attribute__((vector_size(8 * TF_LANES)));
 #define FOR_LANES(n) for (int n = 0; n < TF_LANES; n++)
 #define lane(x, n) ((x)[n])
 
+TF_DEVICE bool any_lane(mask condition)
+{
+#if TF_LANES == 8
+    return _mm512_test_epi64_mask((__m512i)condition, (__m512i)condition) != 0;
+#elif defined TF_X86
+    return TF_X86(movemask)((real)condition) != 0;
+#else
+    return (condition[0] | condition[1]) != 0;
+#endif
+}
+
 /* Numbers of levels, for the columns of one register. */
 struct depths {
     int wet;   /* in the deepest of them */
@@ -265,6 +276,10 @@ _Static_assert(TF_BATCH == 4, "every size of batch has its branch");
 #define FOR_REGISTERS(i, j, k, d)                                                                  \
     FOR_ROWS (j, k, d)                                                                             \
         for (offset i = 0; i < (d)->ni; i += TF_LANES)
+
+#define FOR_CIRCLES FOR_ROWS
+#define FOR_AROUND FOR_TEAM
+#define circle_space(d, buffer, j, k) ((d)->scratch)
 
 /* In a kernel of phases a core is the only team, and takes rows by the cacheful. */
 #define TF_WAVEFRONTS true

@@ -27,6 +27,7 @@ typedef bool mask;
 #define zip_second(a, b) (b)
 #define FOR_LANES(n) for (int n = 0; n < 1; n++)
 #define lane(x, n) (x)
+#define any_lane(condition) (condition)
 
 TF_DEVICE real pick(mask condition, real yes, real no)
 {
@@ -123,6 +124,12 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
                 j = TF_ITEM / (d)->ni / (d)->nk;                                                   \
          j < (d)->nj; j = (d)->nj)
 #define FOR_REGISTERS FOR_POINTS
+
+/* A block takes one row of one level. */
+#define FOR_CIRCLES(j, k, d)                                                                       \
+    for (offset j = TF_BLOCK / (d)->nk, k = TF_BLOCK % (d)->nk, once_ = 1; once_; once_ = 0)
+#define FOR_AROUND(i, count) for (offset i = TF_THREAD; i < (count); i += TF_GPU_BLOCK)
+#define circle_space(d, buffer, j, k) place(buffer, 0, 0, j, k)
 
 /* In a kernel of phases each team takes one row at a time, and `width` blocks share a mode. */
 #define TF_WAVEFRONTS false

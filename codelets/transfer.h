@@ -15,7 +15,8 @@
 
 /* The residual t keeps only the halves that are transferred. */
 #define residual_at(level, j, parity)                                                              \
-    ((level)->t + ((level)->colours == 2 ? half_at(level, j, parity) : (j) * (offset)(level)->pitch))
+    ((level)->t +                                                                                  \
+     ((level)->colours == 2 ? half_at(level, j, parity) : (j) * (offset)(level)->pitch))
 
 /* Its ghosts have the period of the coarse grid, which is longer by one column where nx is odd. */
 TF_DEVICE void wrap_residual(const struct tf_level *level, TF_POINTER_OUT work, offset j)
@@ -33,10 +34,13 @@ TF_DEVICE void wrap_residual(const struct tf_level *level, TF_POINTER_OUT work, 
  * for an odd one. Where nx is odd the two grids drift apart, and a table has it. */
 TF_DEVICE real lean(const struct helmholtz *fine, offset parity, offset m)
 {
-    return fine->level.colours == 2 ? load(fine->coefficients + fine->level.east + parity * fine->level.pitch + m) : splat(0.25);
+    return fine->level.colours == 2
+               ? load(fine->coefficients + fine->level.east + parity * fine->level.pitch + m)
+               : splat(0.25);
 }
 
-TF_DEVICE real interpolated(const struct helmholtz *fine, offset parity, offset m, real own, real beyond)
+TF_DEVICE real interpolated(const struct helmholtz *fine, offset parity, offset m, real own,
+                            real beyond)
 {
     return (1 - lean(fine, parity, m)) * own + lean(fine, parity, m) * beyond;
 }
@@ -44,7 +48,8 @@ TF_DEVICE real interpolated(const struct helmholtz *fine, offset parity, offset 
 TF_DEVICE real gathered(const struct helmholtz *fine, offset parity, TF_POINTER_IN t, offset m)
 {
     const offset beyond = m + 1 - 2 * parity;
-    return (1 - lean(fine, parity, m)) * load(t + m) + lean(fine, parity, beyond) * load(t + beyond);
+    return (1 - lean(fine, parity, m)) * load(t + m) +
+           lean(fine, parity, beyond) * load(t + beyond);
 }
 
 TF_DEVICE void restrict_row(const struct helmholtz *fine, const struct helmholtz *coarse,
@@ -74,8 +79,8 @@ TF_DEVICE void restrict_row(const struct helmholtz *fine, const struct helmholtz
                         a = a + (parity ? 0 : weights[n]) * load(t + m);
                         b = b + (parity ? weights[n] : 0) * load(t + m);
                     } else if (fine->zonal) {
-a = a + weights[n] * gathered(fine, parity, t, 2 * m);
-b = b + weights[n] * gathered(fine, parity, t, 2 * m + TF_LANES);
+                        a = a + weights[n] * gathered(fine, parity, t, 2 * m);
+                        b = b + weights[n] * gathered(fine, parity, t, 2 * m + TF_LANES);
                     } else {
                         a = a + load(t + 2 * m);
                         b = b + load(t + 2 * m + TF_LANES);
@@ -114,15 +119,15 @@ TF_DEVICE void prolong_row(const struct helmholtz *fine, const struct tf_level *
         FOR_TEAM (m, half_length(coarse, 0)) {
             const real even = at_latitude(e + m, row, share);
             const real odd = at_latitude(e + pitch + m, row, share);
-real a = zip_first(even, odd), b = zip_second(even, odd);
-if (fine->zonal) {
- const real beyond = at_latitude(e + m + (parity ? 1 : pitch - 1), row, share);
- const real by_even = parity ? odd : beyond, by_odd = parity ? beyond : even;
- a = interpolated(fine, parity, 2 * m, a, zip_first(by_even, by_odd));
- b = interpolated(fine, parity, 2 * m + TF_LANES, b, zip_second(by_even, by_odd));
-}
-add_wet(&s, z, 2 * m, a);
-add_wet(&s, z, 2 * m + TF_LANES, b);
+            real a = zip_first(even, odd), b = zip_second(even, odd);
+            if (fine->zonal) {
+                const real beyond = at_latitude(e + m + (parity ? 1 : pitch - 1), row, share);
+                const real by_even = parity ? odd : beyond, by_odd = parity ? beyond : even;
+                a = interpolated(fine, parity, 2 * m, a, zip_first(by_even, by_odd));
+                b = interpolated(fine, parity, 2 * m + TF_LANES, b, zip_second(by_even, by_odd));
+            }
+            add_wet(&s, z, 2 * m, a);
+            add_wet(&s, z, 2 * m + TF_LANES, b);
         }
     }
 }

@@ -1,8 +1,8 @@
 /* One step of every tracer, in one pass over the flow. Needs a halo of 2.
  *
- *     x = q - dt div F / V + ageing          explicit; F is in faces.h
+ *     x = q - dt (div F + q dV/dt) / V + ageing     explicit; F is in faces.h
  *     x = x (1 - decay) + released / V
- *     next = x, diffused in the vertical     implicit; see column.h
+ *     next = x, diffused in the vertical            implicit; see column.h
  *
  * An age is held at 0 in the first cell, within the implicit solve. */
 #ifndef TF_CODELETS_TRANSPORT_H
@@ -117,9 +117,11 @@ TF_DEVICE void flow_downward(const struct transport *d, const struct flow *f, co
         const struct fluxes bottom = level_fluxes(d, face, b, s->i + i, s->j, k + 1);
         FOR_TRACERS (t, b.count) {
             TF_LOCAL double *x = slot(*s, SLOT_TRACERS + t, i, k);
-            const real outflow = load(x) + (bottom.of[t] - load(top->of[t] + i));
-            store(x, at(d->q, b.first + t, s->i + i, s->j, k) +
-                         (rate(d, b.first + t, RATE_AGEING) - per_volume * outflow));
+            const real q = at(d->q, b.first + t, s->i + i, s->j, k);
+            real lost = load(x) + (bottom.of[t] - load(top->of[t] + i));
+            if (f->step.swelling)
+                lost = lost + q * at(f->transports, TF_SWELLING, s->i + i, s->j, k);
+            store(x, q + (rate(d, b.first + t, RATE_AGEING) - per_volume * lost));
         }
         put_fluxes(top, i, b, bottom);
         expect_flow(f, transports, TF_Z, s->i + i, s->j, k + 1);

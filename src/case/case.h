@@ -64,6 +64,10 @@ struct tf_case {
         bool repeat;
         struct tf_span period;
     } flow;
+    struct tf_case_dynamics {
+        int initial;
+        double angle, lightest, viscosity, tolerance;
+    } dynamics;
     struct tf_case_time {
         const char *start, *calendar;
         struct tf_span duration, step;

@@ -15,7 +15,8 @@ static const struct tf_key grid[] = {
      "The north fold's pivot. By default the mesh says, or it is recognised."},
     {KEY(idealised, CHOICE), "basin channel globe",
      .help = "A grid made by formula, instead of a mesh."},
-    {KEY(size, SIZE), .help = "The size of an idealised grid."},
+    {KEY(size, SIZE),
+     .help = "The size of an idealised grid, or the columns and layers of the dynamics."},
     {0}};
 #undef SECTION
 
@@ -53,6 +54,18 @@ static const struct tf_key flow[] = {
     {0}};
 #undef SECTION
 
+#define SECTION tf_case_dynamics
+static const struct tf_key dynamics[] = {
+    {KEY(initial, CHOICE), "williamson2 williamson5 williamson6 galewsky",
+     .help = "The state that shallow water on the sphere starts from. It is then the flow."},
+    {KEY(angle, NUMBER), "degree", "0", "Tilts `williamson2`; at 90 it crosses the poles."},
+    {KEY(lightest, POSITIVE), "1", "0.8",
+     "The top layer's density over the bottom one's. Those between are evenly spaced."},
+    {KEY(viscosity, POSITIVE), "m2/s", "0", "Laplacian, on the velocity and the thickness."},
+    {KEY(tolerance, POSITIVE), "1", "1e-8", "Of the elliptic solver. Mass is kept whatever it is."},
+    {0}};
+#undef SECTION
+
 #define SECTION tf_case_time
 static const struct tf_key time_keys[] = {
     {KEY(start, TEXT), .help = "A date. By default where the flow's records begin, or 0001-01-01."},
@@ -60,7 +73,8 @@ static const struct tf_key time_keys[] = {
      "Counted from the start, also after a restart. By default to the end of the flow's records, "
      "or 1 year if it is steady."},
     {KEY(step, SPAN), NULL, "auto",
-     "By default the largest stable step that divides a day. An unstable one is refused."},
+     "By default the largest stable step that divides a day; for the dynamics, 300 s per degree. "
+     "An unstable one is refused."},
     {KEY(scheme, CHOICE), "euler", "euler", "Forward in time, with backward vertical diffusion."},
     {KEY(calendar, TEXT), .help = "Any CF calendar. By default the flow's, or `noleap`."},
     {0}};
@@ -133,6 +147,7 @@ static const struct tf_key restart[] = {
 const struct tf_key tf_case_keys[] = {
     {KEY(grid, SECTION), .keys = grid},
     {KEY(flow, SECTION), .keys = flow},
+    {KEY(dynamics, SECTION), .keys = dynamics},
     {"time", TF_KEY_SECTION, offsetof(struct tf_case, time), .keys = time_keys},
     {KEY(advection, CHOICE), "upwind muscl", "muscl", "The advection scheme."},
     {KEY(diffusion, SECTION), .keys = diffusion},

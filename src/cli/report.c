@@ -43,7 +43,10 @@ static void report_flow(FILE *stream, const struct tf_model *m, struct tf_pool *
     const struct tf_flow_source *source = &m->domain.source;
     const struct tf_case *c = m->domain.c;
     fprintf(stream, "flow       %s\n", tf_printable(pool, source->description));
-    if (source->records == 1)
+    if (m->dynamics)
+        fprintf(stream, "layers     %d; the fastest waves travel at %.4g m/s\n", m->domain.grid.nz,
+                m->dynamics->speeds[0]);
+    else if (source->records == 1)
         fprintf(stream, "records    1, steady\n");
     else
         fprintf(stream, "records    %d, from %s to %s%s\n", source->records,
@@ -52,10 +55,12 @@ static void report_flow(FILE *stream, const struct tf_model *m, struct tf_pool *
                 m->flow.period > 0
                     ? tf_format(pool, ", looped every %g days", m->flow.period / TF_DAY)
                     : "");
-    fprintf(stream, "imbalance  up to %.2g m/s crosses the surface%s\n", m->stability.surface_speed,
-            m->domain.stored && tf_grid_has_wet_edge(&m->domain.grid)
-                ? "; the sea touches the grid's edge, which is a wall"
-                : "");
+    if (!m->dynamics)
+        fprintf(stream, "imbalance  up to %.2g m/s crosses the surface%s\n",
+                m->stability.surface_speed,
+                m->domain.stored && tf_grid_has_wet_edge(&m->domain.grid)
+                    ? "; the sea touches the grid's edge, which is a wall"
+                    : "");
     fprintf(stream, "diffusion  lateral %s, vertical %s\n",
             diffusivity_text(pool, c->diffusion.lateral, source->has_lateral),
             diffusivity_text(pool, c->diffusion.vertical, source->has_vertical));
@@ -116,6 +121,14 @@ void tf_report_run(const json_t *summary, const char *folder)
         for (int n = 0; n < TF_COUNT(terms); n++)
             printf(" %11.4g", number(json_object_get(tracer, "budget"), terms[n]));
     }
+    const json_t *dynamics = json_object_get(summary, "dynamics"),
+                 *surface = json_object_get(dynamics, "surface");
+    if (dynamics)
+        printf("\nsurface from %.6g to %.6g m; mass changed by %.2g and energy by %.2g",
+               number(surface, "min"), number(surface, "max"), number(dynamics, "mass_change"),
+               number(dynamics, "energy_change"));
+    if (json_object_get(summary, "error_l2"))
+        printf("\nrelative L2 error of h: %.3g", number(summary, "error_l2"));
     const double steps = number(summary, "steps_taken"),
                  seconds = number(json_object_get(summary, "seconds"), "stepping");
     printf("\n%.0f steps to %s in %.3g s", steps,

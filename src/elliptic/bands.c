@@ -107,7 +107,8 @@ static long lay_out(struct tf_band *band, const struct tf_hierarchy *h)
             *vectors[n] = take(&band->length, held, 2L * level->pitch);
         level->area =
             take(&coefficients, a->zonal ? (struct tf_rows){0, 1} : held, 2L * level->pitch);
-        level->east = take(&coefficients, a->zonal ? (struct tf_rows){0, 1} : held, 2L * level->pitch);
+        level->east =
+            take(&coefficients, a->zonal ? (struct tf_rows){0, 1} : held, 2L * level->pitch);
         level->north = a->zonal ? level->area : take(&coefficients, held, 2L * level->pitch);
         level->rows = take(&coefficients, (struct tf_rows){-1, a->ny}, ROW_ENTRIES);
         coefficients = tf_round_up(coefficients, TF_WIDEST) + TF_WIDEST;
@@ -123,11 +124,11 @@ static void fill_coefficients(double *values, const struct tf_level *level,
     memcpy(values + level->rows - ROW_ENTRIES, grid->rows,
            sizeof *values * (a->ny + 1) * ROW_ENTRIES);
     for (int i = 0; i <= a->nx + 1 && a->zonal; i++) {
- const long column = (long)(i % 2) * level->pitch + i / 2;
- const double drift = (i % (a->nx + 1) + 0.5) / (2 * a->nx);
- values[level->area + column] = i < a->nx;
- values[level->east + column] = i % 2 ? drift : 0.5 - drift;
-}
+        const long column = (long)(i % 2) * level->pitch + i / 2;
+        const double drift = (i % (a->nx + 1) + 0.5) / (2 * a->nx);
+        values[level->area + column] = i < a->nx;
+        values[level->east + column] = i % 2 ? drift : 0.5 - drift;
+    }
     for (int j = held.first; j < tf_min(held.end, a->ny) && !a->zonal; j++)
         for (int i = -1; i < a->nx; i++) {
             const long from = tf_operator_index(a, i, j),

@@ -57,19 +57,21 @@ void tf_operator_on_grid(struct tf_operator *a, struct tf_pool *pool, const stru
         }
 }
 
-void tf_operator_on_sphere(struct tf_operator *a, struct tf_pool *pool, int nx, int ny,
-                           const double *centres, const double *edges, double radius)
+void tf_operator_on_sphere(struct tf_operator *a, struct tf_pool *pool,
+                           const struct tf_lonlat *sphere, double radius)
 {
-    *a = (struct tf_operator){nx, ny, .periodic = true, .zonal = true};
+    *a =
+        (struct tf_operator){sphere->lon.count, sphere->lat.count, .periodic = true, .zonal = true};
     tf_operator_allocate(a, pool);
-    const double width = 2 * TF_PI / nx;
-    for (int j = 0; j < ny; j++) {
+    const double width = 360.0 / a->nx, *centres = sphere->lat.centres, *edges = sphere->lat.edges;
+    for (int j = 0; j < a->ny; j++) {
         const long n = tf_operator_index(a, 0, j);
-        a->area[n] = radius * radius * width * (sin(edges[j + 1]) - sin(edges[j]));
-        if (nx > 1)
-            a->east[n] = (edges[j + 1] - edges[j]) / (width * cos(centres[j]));
-        if (j + 1 < ny)
-            a->north[n] = width * cos(edges[j + 1]) / (centres[j + 1] - centres[j]);
+        a->area[n] = radius * radius * width * TF_DEGREE *
+                     (sin(edges[j + 1] * TF_DEGREE) - sin(edges[j] * TF_DEGREE));
+        if (a->nx > 1)
+            a->east[n] = (edges[j + 1] - edges[j]) / (width * cos(centres[j] * TF_DEGREE));
+        if (j + 1 < a->ny)
+            a->north[n] = width * cos(edges[j + 1] * TF_DEGREE) / (centres[j + 1] - centres[j]);
     }
 }
 

@@ -3,7 +3,7 @@
 #ifndef TF_ELLIPTIC_OPERATOR_H
 #define TF_ELLIPTIC_OPERATOR_H
 
-#include "grid/grid.h"
+#include "grid/lonlat.h"
 
 struct tf_operator {
     int nx, ny;
@@ -40,10 +40,9 @@ struct tf_sides {
 void tf_operator_on_grid(struct tf_operator *a, struct tf_pool *pool, const struct tf_grid *grid,
                          const double *weight, struct tf_sides open);
 
-/* With H = 1, on a whole sphere of equal columns. The rows have these centres and ny + 1 edges, in
- * radians from south to north. */
-void tf_operator_on_sphere(struct tf_operator *a, struct tf_pool *pool, int nx, int ny,
-                           const double *centres, const double *edges, double radius);
+/* With H = 1, on a whole sphere of equal columns. */
+void tf_operator_on_sphere(struct tf_operator *a, struct tf_pool *pool,
+                           const struct tf_lonlat *sphere, double radius);
 
 /* The map index of the cell beyond a face, where one of di and dj is 1 or -1; -1 if there is none.
  */

@@ -17,12 +17,18 @@ struct tf_flow_options {
 struct tf_flow_state {
     TF_FLOW_BUFFERS(TF_FLOW_MEMBER)
     double weight;
+    bool swelling;
+    /* The transport through east faces, if it is left to codelets/remap.h, and each tile's rings.
+     */
+    const struct tf_field *eastward;
+    struct tf_block *const *rings;
 };
 
 static inline struct tf_step tf_flow_step(const struct tf_flow_state *flow, double dt,
                                           enum tf_advection advection, int tracers)
 {
-    return (struct tf_step){dt, flow->weight, advection, tracers, flow->weight == 0};
+    return (struct tf_step){dt,      flow->weight,      advection,
+                            tracers, flow->weight == 0, flow->swelling};
 }
 
 /* Initialises those buffers of a task, from `flow` and `tile` in scope. */

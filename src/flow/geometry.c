@@ -91,7 +91,7 @@ int tf_geometry_new(struct tf_geometry *geometry, struct tf_pool *pool, struct t
                                        &geometry->e3w};
     struct tf_layers layers[] = {grid->e3t, grid->e3u, grid->e3v, grid->e3w};
     for (int n = 0; n < TF_COUNT(fields); n++) {
-        if (tiling->own_count)
+        if (tiling->own_count && !grid->moving)
             TF_TRY(tf_layers_simplify(&layers[n], pool, grid, tiling->window, err));
         TF_TRY(tf_field_new(fields[n], pool, runtime, tiling, names[n], layers[n].rank, 1, err));
         TF_TRY(tf_field_load(fields[n], &layers[n], 1, err));

@@ -58,6 +58,7 @@ struct tf_grid {
     double *lon, *lat;     /* of cell centres [degrees] */
     double *e1[3], *e2[3]; /* sizes along x and y at T, U and V points [m] */
     struct tf_layers e3t, e3u, e3v, e3w;
+    bool moving;         /* whether the first three change in time */
     double *depth;       /* nominal, of each level's centre [m] */
     double *depth_edges; /* nz + 1 of them */
 

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#define SAFETY 0.95    /* at the very limit, diffusion no longer damps the shortest wave */
 #define SAME_TIME 1e-6 /* of a step */
 #define MAX_STEPS 1e10
 #define MAX_RECORDS 1e7
@@ -125,26 +124,27 @@ double tf_clock_round_down(double x)
     return floor(x / unit) * unit;
 }
 
-int tf_clock_choose_step(struct tf_clock *clock, const struct tf_case *c,
-                         const struct tf_flow *flow, const struct tf_stability *stability,
-                         struct tf_error *err)
+void tf_clock_choose_step(struct tf_clock *clock, const struct tf_case *c, double usual,
+                          double stable)
 {
-    double limit = SAFETY * stability->step;
-    for (int record = 0; record + 1 < flow->source->records; record++)
-        limit = fmin(limit, flow->source->times[record + 1] - flow->source->times[record]);
     if (given(c->time.step))
         clock->dt = tf_span_seconds(c->time.step, clock->calendar);
-    else if (clock->dt == 0 || clock->dt > stability->step)
-        clock->dt = divisor_of_day(limit);
+    else if (clock->dt == 0 || clock->dt > stable)
+        clock->dt = divisor_of_day(usual);
+}
+
+int tf_clock_check_step(const struct tf_clock *clock, const struct tf_case *c,
+                        const struct tf_grid *grid, const struct tf_stability *stability,
+                        struct tf_error *err)
+{
     if (clock->dt <= stability->step && clock->end / clock->dt <= MAX_STEPS)
         return TF_OK;
 
     struct tf_pool pool = {0};
-    const char *place = stability->column < 0
-                            ? ""
-                            : tf_format(&pool, " at %s",
-                                        tf_grid_describe(flow->geometry->map.tiling->grid, &pool,
-                                                         stability->column));
+    const char *place =
+        stability->column < 0
+            ? ""
+            : tf_format(&pool, " at %s", tf_grid_describe(grid, &pool, stability->column));
     if (clock->dt > stability->step)
         tf_error_set(err,
                      "%g s is unstable%s; the largest stable step is %g s; give that, or 'auto'",

@@ -22,11 +22,14 @@ int tf_clock_start(struct tf_clock *clock, const struct tf_case *c,
 int tf_clock_end(struct tf_clock *clock, const struct tf_case *c, const struct tf_flow_source *flow,
                  struct tf_error *err);
 
-/* Sets dt. One that is set already, by a restart, stays if the case leaves it open and it is
- * stable. */
-int tf_clock_choose_step(struct tf_clock *clock, const struct tf_case *c,
-                         const struct tf_flow *flow, const struct tf_stability *stability,
-                         struct tf_error *err);
+/* Sets dt: the case's; or else a restart's, if that is stable; or else one up to `usual`. */
+void tf_clock_choose_step(struct tf_clock *clock, const struct tf_case *c, double usual,
+                          double stable);
+
+/* Refuses a step that is unstable, or too short. */
+int tf_clock_check_step(const struct tf_clock *clock, const struct tf_case *c,
+                        const struct tf_grid *grid, const struct tf_stability *stability,
+                        struct tf_error *err);
 
 /* To four digits, so that a stable step is still one when the user types it in. */
 double tf_clock_round_down(double x);

@@ -3,14 +3,15 @@
 #include "flow/idealised.h"
 #include "grid/idealised.h"
 #include "io/mesh.h"
-#include "model/files.h"
+#include "model/layers.h"
 
 /* Making a grid takes long enough that one which cannot fit is better refused first. Every rank
- * holds the maps, and shares with the others at least one tracer and one flow record. */
-static int check_room(const long size[3], const struct tf_ranks *ranks, struct tf_error *err)
+ * holds the maps, and shares with the others the cells' bytes. */
+static int check_room(const long size[3], double per_cell, const struct tf_ranks *ranks,
+                      struct tf_error *err)
 {
     TF_TRY(tf_grid_check_size(size[0], size[1], size[2], err));
-    const double per_column = 150, per_cell = 40;
+    const double per_column = 150;
     const double bytes =
         (double)(size[0] * size[1]) * (per_column + per_cell * (double)size[2] / ranks->count);
     if (bytes > ranks->memory)
@@ -31,11 +32,21 @@ static int make_grid(struct tf_grid *grid, struct tf_pool *pool, const struct tf
         (g->fold != TF_UNSET && (g->idealised != TF_GLOBE || g->fold == TF_FOLD_NONE)))
         return tf_case_fail(c, err, g->periodic != TF_UNSET ? "grid.periodic" : "grid.fold",
                             "this idealised grid has its own; leave the key out");
-    if (check_room(g->size, ranks, err) != TF_OK ||
+    if (check_room(g->size, 40, ranks, err) != TF_OK ||
         tf_grid_idealised(grid, pool, g->idealised, g->size,
                           g->fold == TF_UNSET ? TF_FOLD_T : g->fold, err) != TF_OK)
         return tf_case_blame(c, err, "grid.size");
     return TF_OK;
+}
+
+static int make_fluid(struct tf_domain *domain, struct tf_pool *pool, const struct tf_ranks *ranks,
+                      struct tf_error *err)
+{
+    if (check_room(domain->c->grid.size, 300, ranks, err) != TF_OK)
+        return tf_case_blame(domain->c, err, "grid.size");
+    domain->source = (struct tf_flow_source){1, .description = "semi-implicit shallow water"};
+    domain->fluid = TF_NEW(pool, struct tf_fluid, 1);
+    return tf_layers_from_case(domain->fluid, &domain->grid, pool, domain->c, err);
 }
 
 static int read_grid(struct tf_grid *grid, struct tf_pool *pool, const struct tf_case *c,
@@ -64,15 +75,20 @@ int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct 
                    const struct tf_case *c, bool hydrography, struct tf_error *err)
 {
     domain->c = c;
-    if ((c->flow.files.count > 0) == (c->flow.idealised != TF_UNSET))
-        return tf_case_fail(c, err, "flow", "give either flow.files or flow.idealised");
-    TF_TRY(c->grid.idealised != TF_UNSET ? make_grid(&domain->grid, pool, ranks, c, err)
-                                         : read_grid(&domain->grid, pool, c, err));
+    const bool dynamic = c->dynamics.initial != TF_UNSET;
+    if ((c->flow.files.count > 0) + (c->flow.idealised != TF_UNSET) + dynamic != 1)
+        return tf_case_fail(c, err, "flow",
+                            "give either flow.files, flow.idealised or dynamics.initial");
+    TF_TRY(dynamic                         ? make_fluid(domain, pool, ranks, err)
+           : c->grid.idealised != TF_UNSET ? make_grid(&domain->grid, pool, ranks, c, err)
+                                           : read_grid(&domain->grid, pool, c, err));
     if (c->grid.basins.count) {
         struct tf_catalog basins;
         TF_TRY(tf_catalog_read(&basins, pool, c->grid.basins, err));
         TF_TRY(tf_mesh_read_basins(&domain->grid, pool, &basins, err));
     }
+    if (dynamic)
+        return TF_OK;
     if (c->flow.files.count)
         return tf_stored_open(&domain->stored, &domain->source, pool, &domain->grid, c, hydrography,
                               err);
@@ -84,7 +100,9 @@ int tf_domain_start(struct tf_domain *domain, struct tf_pool *pool, struct tf_ra
                     const struct tf_runtime_options *options, struct tf_error *err)
 {
     TF_TRY(tf_runtime_start(&domain->runtime, pool, ranks, options, err));
-    TF_TRY(tf_runtime_tile(&domain->runtime, pool, &domain->grid, &domain->tiling, err));
+    TF_TRY(domain->fluid
+               ? tf_runtime_bands(&domain->runtime, pool, &domain->grid, 1, &domain->tiling, err)
+               : tf_runtime_tile(&domain->runtime, pool, &domain->grid, &domain->tiling, err));
     return tf_agree(
         ranks, tf_geometry_new(&domain->geometry, pool, &domain->runtime, &domain->tiling, err),
         err);

@@ -2,13 +2,15 @@
 #ifndef TF_MODEL_DOMAIN_H
 #define TF_MODEL_DOMAIN_H
 
+#include "dynamics/fluid.h"
 #include "flow/flow.h"
 #include "flow/stored.h"
 
 struct tf_domain {
     const struct tf_case *c;
     struct tf_grid grid;
-    struct tf_stored *stored; /* NULL for an idealised flow */
+    struct tf_stored *stored; /* NULL unless the flow is in files */
+    struct tf_fluid *fluid;   /* NULL without dynamics */
     struct tf_flow_source source;
     struct tf_runtime runtime;
     struct tf_tiling tiling;

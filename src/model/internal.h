@@ -17,6 +17,9 @@ int tf_command(tf_command_body *body, struct tf_ranks *ranks, const struct tf_ca
 int tf_model_open(struct tf_model *model, struct tf_pool *pool, struct tf_ranks *ranks,
                   const struct tf_case *c, const struct tf_options *options, struct tf_error *err);
 
+/* Waits for all steps, and fails if one has. */
+int tf_model_verdict(const struct tf_model *model, struct tf_error *err);
+
 /* Submits the zonal integrals of the state now. */
 int tf_model_submit_zonal(struct tf_model *model, struct tf_error *err);
 
@@ -44,8 +47,8 @@ int tf_restart_open(struct tf_restart *restart, struct tf_model *model, struct t
 int tf_restart_load(const struct tf_restart *restart, struct tf_model *model,
                     struct tf_layers *initial, bool *added, struct tf_error *err);
 
-/* Tells apart grids that share their coasts. */
-int tf_restart_check_volume(const struct tf_restart *restart, double volume, struct tf_error *err);
+/* Tells apart grids that share their coasts, and undoes the rounding in a volume that moves. */
+int tf_restart_keep_volume(const struct tf_restart *restart, double *volume, struct tf_error *err);
 
 int tf_restart_write(struct tf_model *model, struct tf_error *err);
 

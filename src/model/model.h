@@ -3,6 +3,7 @@
 #define TF_MODEL_MODEL_H
 
 #include "diagnostics/watch.h"
+#include "dynamics/dynamics.h"
 #include "io/archive.h"
 #include "model/domain.h"
 #include "model/files.h"
@@ -32,15 +33,15 @@ struct tf_options {
 struct tf_output {
     struct tf_tracer_file tracer_file;
     struct tf_zonal_file zonal_file;
-    struct tf_field integrals;            /* of the tracers over time, for the means */
-    struct tf_field copy, integrals_copy; /* that the writer reads */
-    double window_start;                  /* the last multiple of output.every */
-    double kept_until;                    /* the last record that a continued run keeps */
+    struct tf_field integrals;                         /* of the tracers over time, for the means */
+    struct tf_field copy, integrals_copy, layers_copy; /* that the writer reads */
+    double window_start;                               /* the last multiple of output.every */
+    double kept_until; /* the last record that a continued run keeps */
     double written_until;
 
     struct tf_job writer;
     struct {
-        const struct tf_field *q, *integrals;
+        const struct tf_field *q, *integrals, *layers;
         double time, window_start, *since;
     } record;
 };
@@ -51,6 +52,7 @@ struct tf_model {
     struct tf_clock clock;
     struct tf_stability stability;
     struct tf_flow flow;
+    struct tf_dynamics *dynamics; /* or NULL; it takes the place of that flow */
     struct tf_transport transport;
     struct tf_zonal zonal;
     struct tf_watch watch;

@@ -1,6 +1,7 @@
 /* Records. Tasks copy the state aside; a thread gathers, compresses and writes it from there. */
 #include "io/folder.h"
 #include "model/internal.h"
+#include "model/layers.h"
 
 #include <math.h>
 
@@ -37,6 +38,8 @@ int tf_output_plan(struct tf_model *m, struct tf_pool *pool, struct tf_error *er
                         &m->clock);
     tf_zonal_file_plan(&output->zonal_file, pool, &m->zonal, zonal_quantities(pool, &m->transport),
                        c->name, &m->clock);
+    if (m->dynamics)
+        tf_layers_plan(output->tracer_file.schema, c->output.precision);
     const char *clash = tf_schema_clash(output->tracer_file.schema);
     if (clash)
         return tf_case_fail(c, err, tf_format(pool, "tracers.%s", clash),
@@ -52,6 +55,9 @@ int tf_output_plan(struct tf_model *m, struct tf_pool *pool, struct tf_error *er
     if (c->output.means)
         TF_TRY(
             new_like_tracers(&output->integrals_copy, pool, q, "time integrals for output", err));
+    if (m->dynamics)
+        TF_TRY(tf_field_new(&output->layers_copy, pool, q->runtime, q->tiling, "layers for output",
+                            TF_VOLUME, STATE_CHANGE, err));
     return new_like_tracers(&output->copy, pool, q, "tracers for output", err);
 }
 
@@ -77,7 +83,7 @@ int tf_output_open(struct tf_model *m, struct tf_pool *pool, bool continued, str
         ranks->rank == 0 ? tf_series_end(output->tracer_file.series) : -INFINITY;
     tf_ranks_max(ranks, &output->written_until, 1);
     tf_pool_defer(pool, tf_job_abandon, &output->writer);
-    if (isfinite(output->written_until))
+    if (isfinite(output->written_until) || m->domain.grid.moving)
         return TF_OK;
     return tf_agree(
         ranks, tf_tracer_file_put_volumes(&output->tracer_file, &m->domain.geometry.e3t, err), err);
@@ -124,6 +130,11 @@ static int write_record(void *model, struct tf_error *err)
                                      status == TF_OK ? err : &later);
         status = status == TF_OK ? means : status;
     }
+    if (m->dynamics) {
+        const int layers = tf_layers_put(file, m->domain.fluid, output->record.layers,
+                                         status == TF_OK ? err : &later);
+        status = status == TF_OK ? layers : status;
+    }
     if (status != TF_OK || m->domain.tiling.rank > 0)
         return status;
     TF_TRY(check_totals(m, err));
@@ -146,6 +157,11 @@ int tf_output_record(struct tf_model *m, bool last, struct tf_error *err)
 {
     struct tf_output *output = &m->output;
     TF_TRY(tf_output_wait(m, err));
+    if (m->dynamics) {
+        TF_TRY(tf_dynamics_verdict(m->dynamics, err));
+        output->record.layers =
+            last ? &m->dynamics->state : copied(m, &m->dynamics->state, &output->layers_copy);
+    }
     TF_TRY(tf_model_submit_zonal(m, err));
     output->record.q = last ? &m->transport.q : copied(m, &m->transport.q, &output->copy);
     if (m->domain.c->output.means)

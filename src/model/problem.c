@@ -190,22 +190,12 @@ static int find_gaps(const struct reading *r, double **weight)
     return TF_OK;
 }
 
-static const double *in_radians(struct tf_pool *pool, const double *degrees, int count)
-{
-    double *radians = TF_NEW(pool, double, count);
-    for (int n = 0; n < count; n++)
-        radians[n] = degrees[n] * TF_DEGREE;
-    return radians;
-}
-
 static int make_operator(const struct reading *r, const double *weight)
 {
     struct tf_problem *p = r->p;
     const struct tf_lonlat *g = &p->chart.lonlat;
     if (!weight && g->periodic && g->even && g->south && g->north) {
-        tf_operator_on_sphere(&p->a, r->pool, g->lon.count, g->lat.count,
-                              in_radians(r->pool, g->lat.centres, g->lat.count),
-                              in_radians(r->pool, g->lat.edges, g->lat.count + 1), r->radius);
+        tf_operator_on_sphere(&p->a, r->pool, g, r->radius);
         return TF_OK;
     }
     if (!p->on_mesh) {

@@ -10,27 +10,35 @@
 
 #define FORMAT_VERSION 1
 
-/* A field's variables are named PART_TRACER. */
+/* A field's variables are named PART_TRACER; with no parts, by the names alone. */
 struct stored_field {
     struct tf_field *field;
     int parts;
     const char *const *names;
 };
 
-static int stored_fields(struct tf_model *m, struct stored_field fields[3])
+static int stored_fields(struct tf_model *m, struct stored_field fields[4])
 {
     static const char *const state[] = {"state"}, *const integral[] = {"integral"};
     static const char *const ledger[LEDGER_COMPONENTS] = {"boundary", "boundaryerror", "decay",
                                                           "decayerror", "failed"};
+    static const char *const layers[STATE_COMPONENTS] = {
+        "h", "u", "v", "h_change", "u_change", "v_change", "east_crossed", "north_crossed"};
     fields[0] = (struct stored_field){&m->transport.q, 1, state};
     fields[1] = (struct stored_field){&m->transport.ledger, LEDGER_COMPONENTS, ledger};
-    fields[2] = (struct stored_field){&m->output.integrals, 1, integral};
-    return m->domain.c->output.means ? 3 : 2;
+    int count = 2;
+    if (m->domain.c->output.means)
+        fields[count++] = (struct stored_field){&m->output.integrals, 1, integral};
+    if (m->dynamics)
+        fields[count++] = (struct stored_field){&m->dynamics->state, 0, layers};
+    return count;
 }
 
 static const char *variable_name(const struct tf_model *m, struct stored_field stored,
                                  int component, struct tf_pool *pool)
 {
+    if (!stored.parts)
+        return stored.names[component];
     return tf_format(pool, "%s_%s", stored.names[component % stored.parts],
                      m->transport.tracers[component / stored.parts].name);
 }
@@ -38,6 +46,14 @@ static const char *variable_name(const struct tf_model *m, struct stored_field s
 static const char *fingerprint(const struct tf_grid *grid, struct tf_pool *pool)
 {
     return tf_format(pool, "%016" PRIx64, tf_grid_fingerprint(grid));
+}
+
+/* What the ground, the rotation and the layers come from; NULL without dynamics. */
+static json_t *fluid_of(const struct tf_case *c)
+{
+    return c->dynamics.initial == TF_UNSET
+               ? NULL
+               : json_pack("[iff]", c->dynamics.initial, c->dynamics.angle, c->dynamics.lightest);
 }
 
 /* Jansson writes doubles with the 17 digits that bring back the same bits. */
@@ -59,6 +75,11 @@ static char *state_text(const struct tf_model *m, struct tf_pool *pool)
         tf_calendar_name(clock->calendar), "start", clock->start, "dt", clock->dt, "elapsed",
         clock->elapsed, "steps", (json_int_t)clock->steps, "window_start", m->output.window_start,
         "kept_until", fmax(m->output.kept_until, -1), "tracers", tracers);
+    if (m->dynamics)
+        json_object_set_new(state, "dynamics",
+                            json_pack("{so sf sf}", "fluid", fluid_of(m->domain.c), "last_step",
+                                      m->dynamics->last_step, "iterations",
+                                      m->dynamics->iterations));
     char *text = json_dumps(state, 0);
     json_decref(state);
     tf_pool_defer(pool, free, text);
@@ -111,7 +132,7 @@ static int begin_file(struct writing *w, const struct stored_field *fields, int 
 static int write_file(struct tf_model *m, struct tf_pool *pool, struct tf_error *err)
 {
     struct tf_ranks *ranks = m->domain.runtime.ranks;
-    struct stored_field fields[3];
+    struct stored_field fields[4];
     const int count = stored_fields(m, fields);
     struct writing w = {m, pool};
     TF_TRY(tf_agree(ranks, ranks->rank == 0 ? begin_file(&w, fields, count, err) : TF_OK, err));
@@ -126,7 +147,7 @@ static int write_file(struct tf_model *m, struct tf_pool *pool, struct tf_error 
 int tf_restart_write(struct tf_model *m, struct tf_error *err)
 {
     TF_TRY(tf_output_wait(m, err));
-    TF_TRY(tf_watch_verdict(&m->watch, err));
+    TF_TRY(tf_model_verdict(m, err));
     struct tf_pool pool = {0};
     const int status = write_file(m, &pool, err);
     tf_pool_release(&pool);
@@ -192,18 +213,27 @@ int tf_restart_open(struct tf_restart *restart, struct tf_model *m, struct tf_po
                             tf_date_text(pool, stored.calendar, stored.start), calendar);
     stored.steps = steps;
     m->clock = stored;
+    json_t *fluid = fluid_of(c),
+           *own_fluid = json_object_get(json_object_get(restart->state, "dynamics"), "fluid");
+    tf_pool_defer(pool, tf_json_release, fluid);
+    if ((fluid || own_fluid) && !json_equal(fluid, own_fluid))
+        return tf_case_fail(c, err, "dynamics",
+                            "the run in %s had another initial, angle or lightest; keep those",
+                            path);
     return check_tracers(restart, c, err);
 }
 
-int tf_restart_check_volume(const struct tf_restart *restart, double volume, struct tf_error *err)
+int tf_restart_keep_volume(const struct tf_restart *restart, double *volume, struct tf_error *err)
 {
     const double stored = json_number_value(json_object_get(restart->state, "volume"));
-    if (fabs(stored / volume - 1) < 1e-12)
+    if (fabs(stored / *volume - 1) < 1e-12) {
+        *volume = stored;
         return TF_OK;
+    }
     return tf_fail(err, TF_EINPUT,
                    "%s belongs to another grid: its sea holds %.13g m3, and the case's %.13g m3; "
                    "use the mesh that it was written with",
-                   restart->archived.dataset->path, stored, volume);
+                   restart->archived.dataset->path, stored, *volume);
 }
 
 static int load_tracer(const struct tf_restart *restart, const struct tf_model *m,
@@ -236,7 +266,10 @@ static int load_fields(const struct tf_restart *restart, struct tf_model *m,
     const struct tf_grid *grid = &m->domain.grid;
     for (int n = 0; n < m->transport.count; n++)
         TF_TRY(load_tracer(restart, m, &m->transport.tracers[n], &added[n], pool, err));
-    struct stored_field fields[3];
+    if (m->dynamics)
+        json_unpack(restart->state, "{s{sF sF}}", "dynamics", "last_step", &m->dynamics->last_step,
+                    "iterations", &m->dynamics->iterations);
+    struct stored_field fields[4];
     const int count = stored_fields(m, fields);
     for (int n = 0; n < count; n++) {
         struct tf_field *field = fields[n].field;

@@ -8,6 +8,7 @@
 
 #define UPDATES_PER_LOOK 3e7 /* tracer-cells of one core: about a tenth of a second */
 #define CORES_PER_GPU 100
+#define DYNAMICS_AS_TRACERS 8
 
 struct loop {
     struct tf_model *model;
@@ -26,7 +27,8 @@ static int steps_per_look(const struct tf_model *m)
     const struct tf_runtime *runtime = &m->domain.runtime;
     double cores = runtime->cpus + CORES_PER_GPU * (runtime->cuda + runtime->opencl);
     tf_ranks_sum(runtime->ranks, &cores, 1);
-    const double updates = (double)tf_grid_wet_cells(&m->domain.grid) * m->transport.count;
+    const double updates = (double)tf_grid_wet_cells(&m->domain.grid) *
+                           (m->transport.count + (m->dynamics ? DYNAMICS_AS_TRACERS : 0));
     return (int)fmax(2, fmin(UPDATES_PER_LOOK * cores / updates,
                              fmin(64, 2048.0 * runtime->ranks->count / m->domain.tiling.count)));
 }
@@ -57,6 +59,8 @@ static int look(struct loop *loop, struct tf_error *err)
     enum { FAILED, STOP };
     double flags[2] = {[FAILED] = tf_watch_look(&m->watch) ||
                                   tf_runtime_status(&m->domain.runtime, err) != TF_OK};
+    if (m->dynamics)
+        flags[FAILED] += tf_dynamics_verdict(m->dynamics, err) != TF_OK;
     flags[STOP] = out_of_time(loop) || (m->options->stop && *m->options->stop);
     tf_ranks_max(loop->ranks, flags, 2);
     report(loop, &loop->looked);
@@ -65,7 +69,7 @@ static int look(struct loop *loop, struct tf_error *err)
     if (flags[FAILED] == 0)
         return TF_OK;
     TF_TRY(tf_output_wait(m, err));
-    return tf_watch_verdict(&m->watch, err);
+    return tf_model_verdict(m, err);
 }
 
 static int step(struct loop *loop, struct tf_error *err)
@@ -74,8 +78,10 @@ static int step(struct loop *loop, struct tf_error *err)
     struct tf_clock next = m->clock;
     struct tf_flow_state flow;
     const double began = next.elapsed, dt = tf_clock_advance(&next, loop->next_output);
-    if (tf_flow_at(&m->flow, next.start + began + 0.5 * dt, next.start + next.end, &flow, err) !=
-        TF_OK)
+    tf_runtime_mark_step(next.steps);
+    if ((m->dynamics ? tf_dynamics_step(m->dynamics, dt, &flow, err)
+                     : tf_flow_at(&m->flow, next.start + began + 0.5 * dt, next.start + next.end,
+                                  &flow, err)) != TF_OK)
         return TF_ERUN;
     tf_transport_step(&m->transport, &flow, next.steps, began, dt);
     tf_output_accumulate(m, began, dt);
@@ -147,7 +153,7 @@ static int step_on(struct loop *loop, struct tf_error *err)
         TF_TRY(write_due_restart(loop, err));
     }
     TF_TRY(tf_output_wait(loop->model, err));
-    TF_TRY(tf_watch_verdict(&loop->model->watch, err));
+    TF_TRY(tf_model_verdict(loop->model, err));
     tf_runtime_drain();
     report(loop, &loop->model->clock);
     return TF_OK;

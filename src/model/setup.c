@@ -1,8 +1,11 @@
 /* Builds a run from a case. Whatever is wrong with the input comes to light here. */
 #include "model/internal.h"
+#include "model/layers.h"
 #include "model/tracers.h"
 
 #include <math.h>
+
+#define SAFETY 0.95 /* at the very limit, diffusion no longer damps the shortest wave */
 
 struct setup {
     struct tf_restart restart;
@@ -34,6 +37,11 @@ static int make_fields(struct tf_model *m, const struct setup *s, struct tf_pool
     const struct tf_case *c = m->domain.c;
     TF_TRY(tf_transport_new(&m->transport, pool, &m->domain.geometry, s->tracers, c->tracers.count,
                             c->advection, err));
+    if (m->domain.fluid) {
+        m->dynamics = TF_NEW(pool, struct tf_dynamics, 1);
+        TF_TRY(tf_dynamics_new(m->dynamics, pool, &m->domain.geometry, m->domain.fluid,
+                               tf_layers_options(c), err));
+    }
     tf_zonal_new(&m->zonal, pool, &m->domain.geometry, c->tracers.count);
     tf_watch_new(&m->watch, pool, &m->domain.geometry, &m->transport);
     return tf_output_plan(m, pool, err);
@@ -50,12 +58,22 @@ static int load_state(struct tf_model *m, struct setup *s, struct tf_pool *pool,
     return tf_field_load(&m->transport.q, s->initial, m->transport.count, err);
 }
 
+int tf_model_verdict(const struct tf_model *m, struct tf_error *err)
+{
+    if (m->dynamics)
+        TF_TRY(tf_dynamics_verdict(m->dynamics, err));
+    return tf_watch_verdict(&m->watch, err);
+}
+
 int tf_model_submit_zonal(struct tf_model *m, struct tf_error *err)
 {
     const struct tf_clock *clock = &m->clock;
     struct tf_flow_state flow;
-    TF_TRY(
-        tf_flow_at(&m->flow, clock->start + clock->elapsed, clock->start + clock->end, &flow, err));
+    if (m->dynamics)
+        flow = tf_dynamics_flow(m->dynamics);
+    else
+        TF_TRY(tf_flow_at(&m->flow, clock->start + clock->elapsed, clock->start + clock->end, &flow,
+                          err));
     tf_zonal_submit(&m->zonal, &flow, &m->transport.q, m->transport.advection, clock->dt);
     return TF_OK;
 }
@@ -67,7 +85,7 @@ static int open_budgets(struct tf_model *m, const struct setup *s, struct tf_err
     tf_sums_reduce(&m->zonal.sums);
     m->transport.volume = tf_zonal_amount(&m->zonal, TF_WATER);
     if (m->options->restart && m->domain.tiling.rank == 0)
-        TF_TRY(tf_restart_check_volume(&s->restart, m->transport.volume, err));
+        TF_TRY(tf_restart_keep_volume(&s->restart, &m->transport.volume, err));
     for (int n = 0; n < m->transport.count; n++) {
         struct tf_tracer *tracer = &m->transport.tracers[n];
         if (s->added[n])
@@ -80,6 +98,24 @@ static int open_budgets(struct tf_model *m, const struct setup *s, struct tf_err
     return TF_OK;
 }
 
+static int choose_step(struct tf_model *m, struct tf_pool *pool, struct tf_error *err)
+{
+    struct tf_clock *clock = &m->clock;
+    const struct tf_case *c = m->domain.c;
+    const struct tf_flow_source *source = &m->domain.source;
+    if (m->dynamics) {
+        tf_clock_choose_step(clock, c, tf_dynamics_usual_step(m->dynamics), INFINITY);
+        return tf_dynamics_prepare(m->dynamics, pool, clock->dt, &m->stability, err);
+    }
+    TF_TRY(tf_stability_find(&m->stability, &m->flow, c->advection, clock->start + clock->elapsed,
+                             clock->start + clock->end, err));
+    double usual = SAFETY * m->stability.step;
+    for (int record = 0; record + 1 < source->records; record++)
+        usual = fmin(usual, source->times[record + 1] - source->times[record]);
+    tf_clock_choose_step(clock, c, usual, m->stability.step);
+    return TF_OK;
+}
+
 int tf_model_open(struct tf_model *m, struct tf_pool *pool, struct tf_ranks *ranks,
                   const struct tf_case *c, const struct tf_options *options, struct tf_error *err)
 {
@@ -89,18 +125,17 @@ int tf_model_open(struct tf_model *m, struct tf_pool *pool, struct tf_ranks *ran
     TF_TRY(tf_agree(ranks, read_input(m, &s, pool, ranks, c, err), err));
     TF_TRY(tf_domain_start(domain, pool, ranks, &options->runtime, err));
     TF_TRY(tf_agree(ranks, make_fields(m, &s, pool, err), err));
-    TF_TRY(tf_flow_new(
-        &m->flow, pool, &domain->geometry, &domain->source,
-        (struct tf_flow_options){c->diffusion.lateral, c->diffusion.vertical, s.period}, err));
+    if (!m->dynamics)
+        TF_TRY(tf_flow_new(
+            &m->flow, pool, &domain->geometry, &domain->source,
+            (struct tf_flow_options){c->diffusion.lateral, c->diffusion.vertical, s.period}, err));
     TF_TRY(tf_agree(ranks, load_state(m, &s, pool, err), err));
     /* Memory is only promised until it is touched; better to find it lacking before results are
      * replaced. */
     tf_transport_copy(&m->transport, &m->transport.q, &m->transport.previous);
 
-    struct tf_clock *clock = &m->clock;
-    TF_TRY(tf_stability_find(&m->stability, &m->flow, c->advection, clock->start + clock->elapsed,
-                             clock->start + clock->end, err));
-    TF_TRY(tf_clock_choose_step(clock, c, &m->flow, &m->stability, err));
+    TF_TRY(choose_step(m, pool, err));
+    TF_TRY(tf_clock_check_step(&m->clock, c, &domain->grid, &m->stability, err));
     m->memory = domain->runtime.field_bytes;
     tf_ranks_sum(ranks, &m->memory, 1);
     return tf_agree(ranks, open_budgets(m, &s, err), err);

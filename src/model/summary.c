@@ -1,6 +1,7 @@
 /* What a run has come to: extremes, checksums and budgets. */
 #include "base/numbers.h"
 #include "model/internal.h"
+#include "model/layers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -59,6 +60,8 @@ static int summarise(struct tf_model *m, struct tf_pool *pool, json_t **summary,
         tf_date_text(pool, clock->calendar, clock->start), "date",
         tf_date_text(pool, clock->calendar, clock->start + clock->elapsed), "surface_imbalance_max",
         m->stability.surface_speed, "seconds", "tracers", tracers);
+    if (m->dynamics)
+        tf_layers_summarise(m->dynamics, clock->steps, *summary);
     json_object_update_new(*summary, common);
     for (int n = 0; n < transport->count && m->domain.tiling.rank == 0; n++) {
         const struct tf_tracer *tracer = &transport->tracers[n];

@@ -55,13 +55,15 @@ void tf_tracer_file_plan(struct tf_tracer_file *file, struct tf_pool *pool, cons
                                    true,
                                    on_file_columns(file, pool, grid->lat),
                                    {"standard_name", "latitude", "units", "degrees_north"}});
-    tf_schema_variable(
-        schema,
-        (struct tf_schema_variable){
-            "cell_volume", "z y x", c->output.precision, true,
-            .attributes = {
-                "standard_name", "ocean_volume", "units", "m3", "coordinates", "lon lat", "comment",
-                "0 in stored halos and beyond the fold, so that totals count each cell once"}});
+    if (!grid->moving)
+        tf_schema_variable(
+            schema,
+            (struct tf_schema_variable){
+                "cell_volume", "z y x", c->output.precision, true,
+                .attributes = {
+                    "standard_name", "ocean_volume", "units", "m3", "coordinates", "lon lat",
+                    "comment",
+                    "0 in stored halos and beyond the fold, so that totals count each cell once"}});
     for (int n = 0; n < c->tracers.count; n++) {
         file->mean_names[n] = tf_format(pool, "%s_mean", tracers[n].name);
         add_tracer(schema, c, &tracers[n], tracers[n].name, "time: point");

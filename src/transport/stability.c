@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-static void submit(const struct tf_flow_state *flow, enum tf_advection advection,
-                   const struct tf_field *limit)
+void tf_stability_submit(const struct tf_flow_state *flow, enum tf_advection advection,
+                         const struct tf_field *limit)
 {
     TF_EACH_TILE (tile, limit->tiling)
         tf_submit_stability(
@@ -29,7 +29,7 @@ static int scan(struct tf_stability *stability, struct tf_pool *pool, struct tf_
             break;
         struct tf_flow_state state;
         TF_TRY(tf_flow_between(flow, record, record + moves_on, until, &state, err));
-        submit(&state, advection, &limit);
+        tf_stability_submit(&state, advection, &limit);
     }
     const struct tf_extreme rate = tf_field_extreme(&limit, LIMIT_RATE, true);
     *stability = (struct tf_stability){1 / rate.value, rate.column,

@@ -110,7 +110,7 @@ void tf_transport_step(struct tf_transport *t, const struct tf_flow_state *flow,
     const struct tf_field q = t->q, next = t->previous;
     const struct transport_args args = {tf_flow_step(flow, dt, t->advection, t->count),
                                         (double)number};
-    tf_runtime_mark_step(number);
+
     draft_rates(t, elapsed, dt);
     TF_EACH_TILE (tile, q.tiling) {
         struct tf_tile_tables *tables = &t->tables[tile];
@@ -124,6 +124,13 @@ void tf_transport_step(struct tf_transport *t, const struct tf_flow_state *flow,
                                                      .releases = tables->releases.block,
                                                      .q = q.blocks[tile], .next = next.blocks[tile],
                                                      .ledger = t->ledger.blocks[tile]});
+        if (flow->eastward)
+            tf_submit_remap(q.runtime, work, (struct remap_args){args.step},
+                            (union remap_blocks){.map = t->map->blocks[tile],
+                                                 .e3t = flow->e3t->blocks[tile],
+                                                 .eastward = flow->eastward->blocks[tile],
+                                                 .q = next.blocks[tile],
+                                                 .rings = flow->rings[tile]});
     }
     tf_exchange_submit(t->exchange, &next);
     t->q = next;
@@ -136,7 +143,7 @@ static void accumulate(const struct tf_transport *t, const struct tf_field *sum,
 {
     TF_EACH_TILE (tile, sum->tiling)
         tf_submit_accumulate(sum->runtime, tf_tile_work(sum->tiling, tile),
-                             (struct accumulate_args){weight, t->count, fresh},
+                             (struct accumulate_args){weight, sum->components, fresh},
                              (union accumulate_blocks){.map = t->map->blocks[tile],
                                                        .before = before->blocks[tile],
                                                        .after = after->blocks[tile],

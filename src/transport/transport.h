@@ -34,7 +34,7 @@ void tf_transport_step(struct tf_transport *transport, const struct tf_flow_stat
 void tf_transport_integrate(const struct tf_transport *transport, const struct tf_field *integrals,
                             double dt, bool afresh);
 
-/* Copies the wet cells of one field like the tracers' to another. */
+/* Copies the wet cells of one 3-D field to another, as many components as that has. */
 void tf_transport_copy(const struct tf_transport *transport, const struct tf_field *from,
                        const struct tf_field *to);
 
