@@ -114,8 +114,9 @@ examples.c: $(examples) Makefile
 	    echo "{\"$$(basename $$file .yaml)\", (const char[]){"; <$(srcdir)/$$file $(embed); echo '}},'; \
 	done; echo '{0}};'; } >$@
 
-dist_doc_DATA = README.md CHANGELOG.md LICENSE doc/architecture.md doc/clusters.md doc/files.md \
-    doc/install.md doc/keys.md doc/numerics.md doc/performance.md doc/running.md
+dist_doc_DATA = README.md CHANGELOG.md LICENSE doc/architecture.md doc/clusters.md doc/dynamics.md \
+    doc/files.md doc/install.md doc/keys.md doc/numerics.md doc/performance.md doc/running.md \
+    doc/solver.md
 exampledir = $(docdir)/examples
 dist_example_DATA = $(examples)
 EXTRA_DIST = bootstrap codelets/cuda.cu codelets/opencl.cl
@@ -123,7 +124,7 @@ CLEANFILES = examples.c opencl_source.c opencl.i cuda_kernels.o
 
 # The flags with which tools such as clang-tidy can read the sources.
 compile-flags:
-	@echo $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(AM_CFLAGS)
+	@echo $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(HYPRE_CPPFLAGS) $(AM_CFLAGS)
 .PHONY: compile-flags
 
 include tests/tests.am

@@ -2,6 +2,7 @@
 #define TF_DEVICE static __device__ __forceinline__
 #define TF_GLOBAL
 #define TF_LOCAL
+#define TF_AT_ORIGIN(buffer, layout) (buffer) /* so that it needs no register */
 #define TF_THREAD ((int)threadIdx.x)
 #define TF_BLOCK ((int)blockIdx.x)
 #define TF_BITS __double_as_longlong
@@ -13,9 +14,12 @@
 
 #include "kernels.h"
 
+/* On one multiprocessor; it bounds the registers. */
+#define BLOCKS_AT_ONCE(shape) ((shape) == TF_SLABS ? 3 : 4)
+
 #define PARAMETER(mode, name) , TF_POINTER_##mode __restrict__ name
 #define ENTRY(name, shape, arrays)                                                                 \
-    static __global__ void __launch_bounds__(TF_THREADS(shape), 512 / TF_THREADS(shape))           \
+    static __global__ void __launch_bounds__(TF_THREADS(shape), BLOCKS_AT_ONCE(shape))             \
         name##_entry(const struct tf_launch launch,                                                \
                      const struct name##_args args name##_BUFFERS(PARAMETER))                      \
     {                                                                                              \

@@ -28,14 +28,14 @@ enum {
 
 /* One band's view of one grid. Each position is that of row 0, whether or not the band has it. */
 struct tf_level {
-    long r, z, t, p, x; /* in a mode's work space; the last two on the finest grid */
-    long rows, east, north,
-        area; /* in the coefficients; if zonal, one row: of leans, and of ones */
+    int r, z, t, p, x;           /* in a mode's work space; the last two on the finest grid */
+    int rows, east, north, area; /* in the coefficients; if zonal, one row: of leans, and of ones */
     int nx, ny;
     int pitch; /* from a row's even half to its odd one, and on to the next row */
     int periodic;
     int fold;    /* 0, or 1 about a centre and 2 about a corner */
     int colours; /* 1 where no two red cells meet, so that relaxing them leaves no residual */
+    int unused;
 };
 
 #ifdef TF_DEVICE

@@ -85,7 +85,7 @@ struct output {
 /* The body of a device's entry point, where `launch` points to the launch, and `scratch`, `args`
  * and a pointer named after each buffer are in scope. */
 #define TF_BIND(mode, name)                                                                        \
-    d.name.values = (name) + layout->origin;                                                       \
+    d.name.values = TF_AT_ORIGIN(name, layout);                                                    \
     d.name.component = layout->component;                                                          \
     d.name.row = layout->row;                                                                      \
     d.name.level = layout->level;                                                                  \
@@ -110,6 +110,20 @@ struct output {
     ((field).values + (c) * (field).component + ((j) * (field).row + (k) * (field).level + (i)))
 #define at(field, c, i, j, k) load(place(field, c, i, j, k))
 #define sample(field, c, i, j, k) at(field, c, (i) & (field).column_mask, j, k)
+
+/* Compiles a statement once for each value of a flag. */
+#define TF_WITH(name, value, ...)                                                                  \
+    do {                                                                                           \
+        const int name = value;                                                                    \
+        __VA_ARGS__;                                                                               \
+    } while (0)
+#define WITH_FLAG(name, flag, ...)                                                                 \
+    do {                                                                                           \
+        if (flag)                                                                                  \
+            TF_WITH(name, true, __VA_ARGS__);                                                      \
+        else                                                                                       \
+            TF_WITH(name, false, __VA_ARGS__);                                                     \
+    } while (0)
 
 /* A table is a plain list of numbers; whole numbers are exact in it. */
 #define entry(table, n) ((table).values[n])

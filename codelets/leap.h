@@ -24,8 +24,7 @@ TF_LEAP_ARGS(thicken);
 #define project_BUFFERS(X) X(IN, couplings) X(IN, part) X(OUT, rhs)
 #define accelerate_BUFFERS(X)                                                                      \
     X(IN, parallels)                                                                               \
-    X(IN, couplings) X(IN, part) X(IN, psi) X(INOUT, state) X(INOUT, eastward)                     \
-        X(INOUT, transports)
+    X(IN, couplings) X(IN, part) X(IN, psi) X(INOUT, state) X(INOUT, eastward) X(INOUT, transports)
 #define fill_BUFFERS(X)                                                                            \
     X(IN, parallels) X(IN, eastward) X(INOUT, transports) X(INOUT, state) X(INOUT, e3t)
 #define thicken_BUFFERS(X)                                                                         \

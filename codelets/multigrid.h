@@ -48,7 +48,7 @@ enum { MODE_SHIFT, MODE_DEPTH, MODE_ENTRIES };
 #define TF_MAX_GRIDS 40
 
 struct tf_phase {
-    long from, to; /* of a copy, whose rows are `length` long */
+    int from, to; /* of a copy, whose rows are `length` long */
     int length;
     int operation, variant, grid;
     int first_row, end_row;
@@ -80,12 +80,14 @@ TF_KERNEL_DATA(multigrid);
 /* The rows that a team takes of one phase, for one mode. */
 struct stint {
     const struct multigrid *d;
-    TF_GLOBAL const struct tf_phase *phase;
+    const struct tf_phase *phase;
     offset mode, first_row, end_row;
     TF_POINTER_OUT work;
 };
 
-#define FOR_STINT(j, stint) for (offset j = (stint)->first_row; j < (stint)->end_row; j++)
+#define FOR_STINT(j, stint)                                                                        \
+    for (offset j = (stint)->first_row; j < (stint)->end_row;                                      \
+         j = TF_WAVEFRONTS ? j + 1 : (stint)->end_row)
 #define FOR_HALVES(j, parity, stint)                                                               \
     FOR_STINT (j, stint)                                                                           \
         for (offset parity = 0; parity < 2; parity++)
@@ -175,7 +177,7 @@ TF_DEVICE void transfer(const struct stint *s, int grid, bool zonal, bool both_c
             prolong_row(&fine, &coarse.level, s->work, j);
 }
 
-TF_DEVICE void multiply(const struct stint *s, const struct tf_level *level, long by)
+TF_DEVICE void multiply(const struct stint *s, const struct tf_level *level, offset by)
 {
     clear_sums(s);
     FOR_HALVES (j, parity, s) {
@@ -267,13 +269,12 @@ TF_DEVICE void copy_rows(const struct stint *s, TF_POINTER_IN from, TF_POINTER_O
             to[j * length + n] = from[j * length + n];
 }
 
-#define TF_SOURCE_PLACE(mode_, name)                                                               \
-    if (source-- == 0)                                                                             \
-        return place(s->d->name, s->mode, 0, 0, 0);
+#define TF_CHOOSE_SOURCE(mode, name) chosen = source-- == 0 ? s->d->name : chosen;
 TF_DEVICE TF_POINTER_IN source_of(const struct stint *s, int source)
 {
-    TF_SOURCE_BUFFERS(TF_SOURCE_PLACE)
-    return s->work;
+    struct input chosen = s->d->source0;
+    TF_SOURCE_BUFFERS(TF_CHOOSE_SOURCE)
+    return place(chosen, s->mode, 0, 0, 0);
 }
 
 TF_DEVICE void work_on_rows(const struct stint *s, bool zonal)
@@ -348,33 +349,38 @@ TF_DEVICE void finish_rows(const struct stint *s)
     }
 }
 
+/* Without branches, so that a GPU waits for these loads together. */
 TF_DEVICE bool takes_part(const struct stint *s)
 {
-    return s->phase->depth == TF_EVERY_MODE ||
-           (s->work[SCALAR_DONE] == 0 &&
-            s->phase->depth <= entry(s->d->modes, s->mode * MODE_ENTRIES + MODE_DEPTH));
+    return (s->phase->depth == TF_EVERY_MODE) |
+           ((s->work[SCALAR_DONE] == 0) &
+            (s->phase->depth <= entry(s->d->modes, s->mode * MODE_ENTRIES + MODE_DEPTH)));
 }
 
-/* The first phase of a wavefront has its lowest row. Returns how many phases it held. */
-TF_DEVICE int run_wavefront(struct stint *s, TF_GLOBAL const struct tf_phase *phases)
+TF_DEVICE void run_stint(struct stint s, struct tf_phase phase, int first, int rows)
+{
+    s.phase = &phase;
+    s.first_row = clamp_index(first, phase.first_row, phase.end_row);
+    s.end_row = clamp_index(first + rows, phase.first_row, phase.end_row);
+    const bool active = takes_part(&s);
+    if (active)
+        WITH_FLAG(zonal, s.d->args.zonal, work_on_rows(&s, zonal));
+    TEAM_SYNC();
+    if (active)
+        finish_rows(&s);
+    TEAM_SYNC();
+}
+
+/* The first phase of a wavefront has all the rows of the others. Returns how many phases it held.
+ */
+TF_DEVICE int run_wavefront(const struct stint *s, TF_GLOBAL const struct tf_phase *phases)
 {
     const int count = TF_WAVEFRONTS ? 1 + phases->followers : 1;
     const int rows = TF_STINT_ROWS(operator_on(s, phases->grid, false).level.nx);
     for (int front = phases->first_row + TF_FIRST_ROW(s->d); front < phases->end_row + count - 1;
          front += rows * TF_ROW_STEP(s->d))
-        for (int lag = 0; lag < count; lag++) {
-            s->phase = phases + lag;
-            const int first = front + TF_OWN_TEAM - lag;
-            const bool active = takes_part(s);
-            s->first_row = clamp_index(first, s->phase->first_row, s->phase->end_row);
-            s->end_row = clamp_index(first + rows, s->phase->first_row, s->phase->end_row);
-            if (active)
-                WITH_FLAG(zonal, s->d->args.zonal, work_on_rows(s, zonal));
-            TEAM_SYNC();
-            if (active)
-                finish_rows(s);
-            TEAM_SYNC();
-        }
+        for (int lag = 0; lag < count; lag++)
+            run_stint(*s, phases[lag], front + TF_OWN_TEAM - lag, rows);
     SYNC();
     return count;
 }
@@ -385,7 +391,7 @@ TF_DEVICE void multigrid(const struct multigrid *d)
         (TF_GLOBAL const struct tf_phase *)((TF_GLOBAL const struct tf_program *)d->program.values +
                                             1);
     FOR_MODES (mode, d) {
-        struct stint s = {d, phases, mode, 0, 0, place(d->work, mode, 0, 0, 0)};
+        const struct stint s = {d, 0, mode, 0, 0, place(d->work, mode, 0, 0, 0)};
         do
             for (int n = d->first_phase; n < d->end_phase;)
                 n += run_wavefront(&s, phases + n);

@@ -5,6 +5,7 @@
 #define TF_DEVICE static inline __attribute__((always_inline))
 #define TF_GLOBAL __global
 #define TF_LOCAL __local
+#define TF_AT_ORIGIN(buffer, layout) ((buffer) + (layout)->origin) /* the host cannot add it */
 #define TF_THREAD ((int)get_local_id(0))
 #define TF_BLOCK ((int)get_group_id(0))
 #define TF_BITS as_long

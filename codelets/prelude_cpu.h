@@ -29,6 +29,7 @@
 #define UNROLLED _Pragma("GCC unroll 8")
 #define TF_GLOBAL
 #define TF_LOCAL
+#define TF_AT_ORIGIN(buffer, layout) (buffer)
 #define TF_BATCH TF_CPU_BATCH
 #define TF_STRIP TF_CPU_STRIP
 
@@ -226,20 +227,8 @@ TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int width, struct input
     UNROLLED                                                                                       \
     for (offset t = 0; t < (count); t++)
 
-/* These compile a statement once for each value of a flag, or size of a batch, so that the inner
- * loops neither test the one nor count the other. */
-#define TF_WITH(name, value, ...)                                                                  \
-    do {                                                                                           \
-        const int name = value;                                                                    \
-        __VA_ARGS__;                                                                               \
-    } while (0)
-#define WITH_FLAG(name, flag, ...)                                                                 \
-    do {                                                                                           \
-        if (flag)                                                                                  \
-            TF_WITH(name, true, __VA_ARGS__);                                                      \
-        else                                                                                       \
-            TF_WITH(name, false, __VA_ARGS__);                                                     \
-    } while (0)
+/* Compiles a statement once for each size of a batch, so that the inner loops need not count. */
+
 #define WITH_BATCH_SIZE(name, remaining, ...)                                                      \
     do {                                                                                           \
         if ((remaining) == 1)                                                                      \

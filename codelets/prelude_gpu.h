@@ -101,13 +101,8 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
     for (offset t = 0; t < TF_BATCH; t++)                                                          \
         if (t < (count))
 
-#define WITH_FLAG(name, flag, ...)                                                                 \
-    do {                                                                                           \
-        const int name = flag;                                                                     \
-        __VA_ARGS__;                                                                               \
-    } while (0)
 #define WITH_BATCH_SIZE(name, remaining, ...)                                                      \
-    WITH_FLAG(name, clamp_index(remaining, 0, TF_BATCH), __VA_ARGS__)
+    TF_WITH(name, clamp_index(remaining, 0, TF_BATCH), __VA_ARGS__)
 
 #define slot(s, array, i, k) ((s).scratch + ((k) * (s).level + (array) * (s).pitch + (i)))
 
@@ -139,7 +134,8 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
 #define TF_ROW_STEP(d) ((d)->width * TF_TEAMS)
 #define TF_STINT_ROWS(nx) 1
 #define FOR_MODES(k, d) for (offset k = TF_BLOCK / (d)->width; k < (d)->nk; k = (d)->nk)
-#define FOR_TEAM(m, count) for (offset m = TF_THREAD % TF_TEAM; m < (count); m += TF_TEAM)
+#define FOR_TEAM(m, count)                                                                         \
+    _Pragma("unroll 1") for (offset m = TF_THREAD % TF_TEAM; m < (count); m += TF_TEAM)
 #define FOR_TEAM_POINTS FOR_TEAM
 
 #endif

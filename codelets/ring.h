@@ -4,7 +4,7 @@
 
 #include "kernel.h"
 
-#define TF_RINGS 4 /* for each circle */
+#define TF_RINGS 5 /* for each circle */
 #define TF_RING_LENGTH(nx) (((nx) / TF_WIDEST + 3) * TF_WIDEST)
 
 #ifdef TF_DEVICE

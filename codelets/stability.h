@@ -20,6 +20,8 @@ enum { LIMIT_RATE, LIMIT_SURFACE_SPEED, LIMIT_COMPONENTS };
 
 struct stability_args {
     struct tf_step step; /* steady, with dt = 1 */
+    int records;         /* 1 where the later flow is the earlier */
+    int unused;
 };
 
 #define stability_BUFFERS(X) TF_FLOW_BUFFERS(X) X(INOUT, limit)
@@ -28,6 +30,7 @@ struct stability_args {
 TF_KERNEL_DATA(stability);
 
 struct bound {
+    int records;
     real a[2], b, courant;
 };
 
@@ -51,6 +54,8 @@ TF_DEVICE void add_face(struct bound *sum, const struct flow *earlier, const str
     real b[2];
     UNROLLED
     for (int end = 0; end < 2; end++) {
+        if (end == sum->records)
+            break;
         const struct face face =
             end ? cell_face(later, side, i, j, k) : cell_face(earlier, side, i, j, k);
         const real outward = side % 2 ? face.transport : -face.transport;
@@ -59,13 +64,13 @@ TF_DEVICE void add_face(struct bound *sum, const struct flow *earlier, const str
         sum->courant = most(sum->courant, sloped * face.courant);
         b[end] = outflow * face.courant;
     }
-    sum->b = sum->b + least(b[0], b[1]);
+    sum->b = sum->b + least(b[0], b[sum->records - 1]);
 }
 
-TF_DEVICE real cell_rate(const struct flow *earlier, const struct flow *later, offset i, offset j,
-                         offset k)
+TF_DEVICE real cell_rate(const struct flow *earlier, const struct flow *later, int records,
+                         offset i, offset j, offset k)
 {
-    struct bound sum = {{splat(0), splat(0)}, splat(0), splat(0)};
+    struct bound sum = {records, {splat(0), splat(0)}, splat(0), splat(0)};
     UNROLLED
     for (int side = 0; side < 6; side++)
         if (side != 2 * TF_Z || k > 0)
@@ -83,6 +88,7 @@ TF_DEVICE void raise_to(TF_POINTER_OUT largest, real x)
 TF_DEVICE void stability(const struct stability *d)
 {
     struct flow earlier = FLOW_OF(d), later = FLOW_OF(d);
+    earlier.step.steady = later.step.steady = true;
     later.transports = d->later_transports;
     later.lateral = d->later_lateral;
     FOR_SLABS (s, d, d->map, 0)
@@ -90,8 +96,9 @@ TF_DEVICE void stability(const struct stability *d)
             FOR_WET (n, s, k) {
                 const offset i = s.i + n;
                 const mask wet = splat((double)k) < at(d->map, MAP_LEVELS, i, s.j, 0);
-                raise_to(place(d->limit, LIMIT_RATE, i, s.j, 0),
-                         keep(wet, cell_rate(&earlier, &later, i, s.j, k)));
+                WITH_FLAG(two, d->args.records == 2,
+                          raise_to(place(d->limit, LIMIT_RATE, i, s.j, 0),
+                                   keep(wet, cell_rate(&earlier, &later, 1 + two, i, s.j, k))));
                 if (k == 0)
                     raise_to(place(d->limit, LIMIT_SURFACE_SPEED, i, s.j, 0),
                              most(magnitude(level_face(&earlier, i, s.j, 0, false).transport),

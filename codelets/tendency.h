@@ -92,37 +92,69 @@ TF_DEVICE real vorticity_before(const struct tendency *d, double polar, offset i
     return face_width(d, TF_Y, j) == 0 ? splat(polar) : vorticity(d, true, i, j, k);
 }
 
-/* The vector Laplacian, grad div - curl curl. */
-TF_DEVICE void add_viscosity(const struct tendency *d, TF_POINTER_OUT eastward,
-                             TF_POINTER_OUT northward, offset j, offset k)
+/* The diffusion of h that goes with viscosity. */
+TF_DEVICE real viscous_flux(const struct tendency *d, int axis, offset i, offset j, offset k)
 {
+    return d->args.leap.viscosity * face_width(d, axis, j) * per_distance(d, axis, j) *
+           (state_at(d, STATE_H, true, i, j, k) -
+            state_at(d, STATE_H, true, i + 1 - axis, j + axis, k));
+}
+
+#define inflow_of(flux, d, i, j, k)                                                                \
+    ((flux(d, TF_X, (i)-1, j, k) - flux(d, TF_X, i, j, k)) +                                       \
+     (flux(d, TF_Y, i, (j)-1, k) - flux(d, TF_Y, i, j, k)))
+
+/* The tendencies along one row: of u, of v, and of the volume where the filter needs it. */
+struct tendencies {
+    offset j, k;
+    TF_POINTER_OUT eastward;
+    TF_POINTER_OUT northward;
+    TF_POINTER_OUT filling;
+    TF_POINTER_OUT viscous_filling;
+    TF_POINTER_OUT spare;
+};
+
+/* The vector Laplacian, grad div - curl curl. */
+TF_DEVICE void find_viscous(const struct tendency *d, const struct tendencies *t)
+{
+    const offset j = t->j, k = t->k;
     const double viscosity = d->args.leap.viscosity, per_dy = per_distance(d, TF_Y, j);
     const double south_pole = polar_vorticity(d, j - 1, k), north_pole = polar_vorticity(d, j, k);
     const double per_width = face_width(d, TF_Y, j) > 0 ? 1 / face_width(d, TF_Y, j) : 0;
     FOR_AROUND (i, d->ni) {
         const real divergence = divergence_before(d, i, j, k),
                    curl = vorticity_before(d, north_pole, i, j, k);
-        store(eastward + i,
-              load(eastward + i) +
-                  viscosity *
-                      ((divergence_before(d, i + 1, j, k) - divergence) * per_distance(d, TF_X, j) -
-                       (curl - vorticity_before(d, south_pole, i, j - 1, k)) * per_dy));
-        store(northward + i,
-              load(northward + i) +
-                  viscosity * ((divergence_before(d, i, j + 1, k) - divergence) * per_dy +
-                               (curl - vorticity(d, true, i - 1, j, k)) * per_width));
+        store(t->eastward + i,
+              viscosity *
+                  ((divergence_before(d, i + 1, j, k) - divergence) * per_distance(d, TF_X, j) -
+                   (curl - vorticity_before(d, south_pole, i, j - 1, k)) * per_dy));
+        store(t->northward + i,
+              viscosity * ((divergence_before(d, i, j + 1, k) - divergence) * per_dy +
+                           (curl - vorticity(d, true, i - 1, j, k)) * per_width));
+        store(t->viscous_filling + i, inflow_of(viscous_flux, d, i, j, k));
     }
 }
 
-/* With the diffusion of h that goes with viscosity. */
-TF_DEVICE real whole_flux(const struct tendency *d, int axis, offset i, offset j, offset k)
+TF_DEVICE void add_inviscid(const struct tendency *d, const struct tendencies *t, bool viscous)
 {
-    const real flux = volume_flux(d, axis, i, j, k);
-    if (d->args.leap.viscosity == 0)
-        return flux;
-    return flux - d->args.leap.viscosity * face_width(d, axis, j) * per_distance(d, axis, j) *
-                      (state_at(d, STATE_H, true, i + 1 - axis, j + axis, k) -
-                       state_at(d, STATE_H, true, i, j, k));
+    const offset j = t->j, k = t->k;
+    FOR_AROUND (i, d->ni) {
+        const real q = potential_vorticity(d, i, j, k), energy = bernoulli(d, i, j, k);
+        const real turn_east =
+            0.5 * (q * corner_flux(d, TF_Y, i, j, k) +
+                   potential_vorticity(d, i, j - 1, k) * corner_flux(d, TF_Y, i, j - 1, k));
+        const real turn_south =
+            0.5 * (q * corner_flux(d, TF_X, i, j, k) +
+                   potential_vorticity(d, i - 1, j, k) * corner_flux(d, TF_X, i - 1, j, k));
+        store(t->eastward + i,
+              (viscous ? load(t->eastward + i) : splat(0)) +
+                  (turn_east - (bernoulli(d, i + 1, j, k) - energy)) * per_distance(d, TF_X, j));
+        store(t->northward + i,
+              (viscous ? load(t->northward + i) : splat(0)) -
+                  (turn_south + (bernoulli(d, i, j + 1, k) - energy)) * per_distance(d, TF_Y, j));
+        store(t->filling + i, (viscous ? load(t->viscous_filling + i) : splat(0)) +
+                                  inflow_of(volume_flux, d, i, j, k));
+    }
 }
 
 /* Solves (1 + 2 nu) x(i) - nu (x(i-1) + x(i+1)) = t(i) round a ring, by cyclic reduction: each
@@ -146,6 +178,23 @@ TF_DEVICE void filter(TF_POINTER_OUT t, TF_POINTER_OUT spare, offset nx, double 
     }
 }
 
+TF_DEVICE void filter_all(const struct tendency *d, const struct tendencies *t,
+                          TF_POINTER_OUT filling)
+{
+    for (int n = 0; n < 3; n++)
+        filter(n == 0   ? t->eastward
+               : n == 1 ? t->northward
+                        : filling,
+               t->spare, d->ni, parallel(d, t->j, PARALLEL_FILTER + n % 2));
+}
+
+/* What the filter has done to the tendency of a volume is this flux along the row. */
+TF_DEVICE real filtered_flux(const struct tendency *d, TF_POINTER_IN filling, offset i, offset j)
+{
+    return parallel(d, j, PARALLEL_FILTER) *
+           (around(filling, d->ni, i) - around(filling, d->ni, i + 1));
+}
+
 TF_DEVICE void store_part(const struct tendency *d, int axis, real acceleration, real flux,
                           offset i, offset j, offset k)
 {
@@ -160,43 +209,37 @@ TF_DEVICE void store_part(const struct tendency *d, int axis, real acceleration,
                          tau * greatest_thickness(d, k) * face_width(d, axis, j) * velocity));
 }
 
-/* What the filter does to the tendency of h is a flux along the row. */
+/* Viscosity is filtered twice. Once, it would make the shortest waves near the poles grow: the
+ * implicit terms, which are not filtered, turn its damping round. */
 TF_DEVICE void tendency(const struct tendency *d)
 {
+    const bool viscous = d->args.leap.viscosity > 0;
     FOR_CIRCLES (row, k, d) {
         const offset j = row - 1, nx = d->ni;
-        TF_POINTER_OUT eastward = ring(d, 0, row, k);
-        TF_POINTER_OUT northward = ring(d, 1, row, k);
-        TF_POINTER_OUT filling = ring(d, 2, row, k);
-        const double nu = parallel(d, j, PARALLEL_FILTER);
-        FOR_AROUND (i, nx) {
-            const real q = potential_vorticity(d, i, j, k), energy = bernoulli(d, i, j, k);
-            const real turn_east =
-                0.5 * (q * corner_flux(d, TF_Y, i, j, k) +
-                       potential_vorticity(d, i, j - 1, k) * corner_flux(d, TF_Y, i, j - 1, k));
-            const real turn_south =
-                0.5 * (q * corner_flux(d, TF_X, i, j, k) +
-                       potential_vorticity(d, i - 1, j, k) * corner_flux(d, TF_X, i - 1, j, k));
-            store(eastward + i,
-                  (turn_east - (bernoulli(d, i + 1, j, k) - energy)) * per_distance(d, TF_X, j));
-            store(northward + i,
-                  (-turn_south - (bernoulli(d, i, j + 1, k) - energy)) * per_distance(d, TF_Y, j));
-            store(filling + i,
-                  nu == 0 ? splat(0)
-                          : (whole_flux(d, TF_X, i - 1, j, k) - whole_flux(d, TF_X, i, j, k)) +
-                                (whole_flux(d, TF_Y, i, j - 1, k) - whole_flux(d, TF_Y, i, j, k)));
+        const struct tendencies t = {j,
+                                     k,
+                                     ring(d, 0, row, k),
+                                     ring(d, 1, row, k),
+                                     ring(d, 2, row, k),
+                                     ring(d, 3, row, k),
+                                     ring(d, 4, row, k)};
+        if (viscous) {
+            find_viscous(d, &t);
+            filter_all(d, &t, t.viscous_filling);
         }
-        if (d->args.leap.viscosity > 0)
-            add_viscosity(d, eastward, northward, j, k);
-        for (int n = 0; n < 3; n++)
-            filter(ring(d, n, row, k), ring(d, 3, row, k), nx,
-                   parallel(d, j, PARALLEL_FILTER + n % 2));
+        add_inviscid(d, &t, viscous);
+        filter_all(d, &t, t.filling);
         FOR_AROUND (column, nx + 1) {
             const offset i = column - 1;
-            const real evened = nu * (around(filling, nx, i + 1) - around(filling, nx, i));
-            store_part(d, TF_X, around(eastward, nx, i), whole_flux(d, TF_X, i, j, k) - evened, i,
-                       j, k);
-            store_part(d, TF_Y, around(northward, nx, i), whole_flux(d, TF_Y, i, j, k), i, j, k);
+            real east = volume_flux(d, TF_X, i, j, k) + filtered_flux(d, t.filling, i, j);
+            real north = volume_flux(d, TF_Y, i, j, k);
+            if (viscous) {
+                east = east +
+                       (viscous_flux(d, TF_X, i, j, k) + filtered_flux(d, t.viscous_filling, i, j));
+                north = north + viscous_flux(d, TF_Y, i, j, k);
+            }
+            store_part(d, TF_X, around(t.eastward, nx, i), east, i, j, k);
+            store_part(d, TF_Y, around(t.northward, nx, i), north, i, j, k);
         }
     }
 }

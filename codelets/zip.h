@@ -6,7 +6,7 @@
 #include "multigrid.h"
 
 struct unzip_args {
-    long vector; /* where the tile's first row lies in a mode's work space */
+    int vector; /* where the tile's first row lies in a mode's work space */
     int nx, pitch;
 };
 

@@ -69,3 +69,11 @@ AS_IF([test "$with_opencl" = no], [tf_opencl=no],
        AC_DEFINE([TF_HAVE_OPENCL], [1], [Kernels are embedded for OpenCL.])])
 AM_CONDITIONAL([OPENCL], [test "$tf_opencl" = yes])
 ])
+
+dnl What `make bench` compares with.
+AC_DEFUN([TF_PEERS], [
+AC_ARG_VAR([HYPRE_CPPFLAGS], [where hypre's headers are, for make bench])
+: ${HYPRE_CPPFLAGS=-isystem /usr/include/hypre}
+AC_CHECK_LIB([HYPRE], [HYPRE_BoomerAMGCreate], [tf_hypre=yes], [tf_hypre=no])
+AM_CONDITIONAL([HYPRE], [test "$tf_hypre" = yes])
+])

@@ -13,7 +13,7 @@ for tile in auto 13x10 7x3 25x19 1x1; do check "tiles of $tile" agrees --tile $t
 for cpus in 2 5; do check "$cpus workers" agrees --tile 9x4 --cpus $cpus; done
 
 simd() {
-    tileflow info | grep -q "^simd.*$1" || skip "this processor has no $1"
+    needs_simd "$1"
     agrees --tile 11x8 --simd "$1"
 }
 for level in baseline avx2 avx512; do check "SIMD level $level" simd $level; done
@@ -29,8 +29,7 @@ device() {
     local api=$1 workers
     read -ra workers <<<"$2"
     shift 2
-    export STARPU_OPENCL_ON_CPUS=1
-    tileflow info | grep -qiE "^devices.* [1-9][0-9]* $api" || skip "no $api device"
+    needs_device "$api"
     run cores "$@" --cpus 1
     run other "$@" --gpus 1 --gpu-api "$api" "${workers[@]}"
     holds other ".workers.$api == 1"

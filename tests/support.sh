@@ -33,12 +33,25 @@ data() {
     [ -e "$data" ] || skip "no $1 in \$TILEFLOW_DATA"
 }
 
-# run FOLDER ARGUMENT...: tileflow run, on $ranks ranks if that is set.
+# ferret FILE: sets $data to that file of the package ferret-datasets.
+ferret() {
+    data=/usr/share/ferret-vis/data/$1
+    [ -e "$data" ] || skip "the package ferret-datasets is not installed"
+}
+
+needs_simd() { tileflow info | grep -q "^simd.*$1" || skip "this processor has no $1"; }
+
+needs_device() {
+    export STARPU_OPENCL_ON_CPUS=1
+    tileflow info | grep -qiE "^devices.* [1-9][0-9]* $1" || skip "no $1 device"
+}
+
+# run FOLDER ARGUMENT...: tileflow run, or $command, on $ranks ranks if that is set.
 run() {
     local folder=$1 launcher=()
     shift
     [ -z "${ranks:-}" ] || launcher=(mpirun -n "$ranks")
-    timeout 300 "${launcher[@]}" tileflow run "$@" --out "$folder" --overwrite --quiet </dev/null
+    timeout 300 "${launcher[@]}" tileflow "${command:-run}" "$@" --out "$folder" --overwrite --quiet </dev/null
 }
 
 # holds FOLDER CONDITION: on the summary, in jq.
@@ -49,7 +62,7 @@ holds() {
 
 # Everything that a run found, to the last bit.
 results() {
-    jq -c '[.steps, .volume, .tracers]' "$1/summary.json"
+    jq -c '[.steps, .volume, .tracers, .dynamics]' "$1/summary.json"
     for file in tracers zonal restart; do ncdump -p 9,17 "$1/$file.nc" | cksum; done
 }
 

@@ -66,10 +66,10 @@ static struct tf_rows held_rows(const struct tf_band_rows *rows, const struct tf
 }
 
 /* Takes room for some rows from the end of a space, and returns where row 0 would lie. */
-static long take(long *length, struct tf_rows rows, long pitch)
+static int take(long *length, struct tf_rows rows, long pitch)
 {
     *length += (rows.end - rows.first) * pitch;
-    return *length - rows.end * pitch;
+    return (int)(*length - rows.end * pitch);
 }
 
 static struct tf_level level_of(const struct tf_operator *a)
@@ -102,7 +102,7 @@ static long lay_out(struct tf_band *band, const struct tf_hierarchy *h)
         const struct tf_operator *a = &h->grids[grid].a;
         const struct tf_rows held = held_rows(&band->rows[grid], a);
         struct tf_level *level = &band->program.levels[grid];
-        long *const vectors[] = {&level->r, &level->z, &level->p, &level->x};
+        int *const vectors[] = {&level->r, &level->z, &level->p, &level->x};
         for (int n = 0; n < (grid == 0 ? 4 : 2); n++)
             *vectors[n] = take(&band->length, held, 2L * level->pitch);
         level->area =
@@ -153,9 +153,9 @@ int tf_bands_make(struct tf_bands *bands, struct tf_pool *pool, const struct tf_
         deal_grid(bands, grid);
     for (struct tf_band *band = bands->band; band < bands->band + bands->count; band++) {
         const long count = lay_out(band, h);
-        if (count > INT_MAX)
+        if (count > INT_MAX || band->length > INT_MAX)
             return tf_fail(err, TF_EINPUT,
-                           "a band's coefficients may number 2^31 at most; give a smaller --tile");
+                           "a band may hold 2^31 numbers at most; give a smaller --tile");
         if (band->rank != bands->rank)
             continue;
         struct tf_pool scratch = {0};

@@ -33,7 +33,7 @@ struct tf_script {
     const struct tf_bands *bands;
     struct writer *writers; /* by band */
     struct step *steps;
-    long *box_lengths;
+    int *box_lengths;
     int step_count, box_count;
 };
 
@@ -140,14 +140,14 @@ static void post(struct sharing *s, int sender)
     struct tf_script *script = s->script;
     const int first = s->count;
     struct tf_rows last = {0};
-    long filled = 0, row_zero = 0;
+    int filled = 0, row_zero = 0;
     for (int receiver = 0; receiver < script->bands->count; receiver++) {
         const struct tf_rows rows = overlap(s->offers, sender, receiver);
         if (rows.first == rows.end)
             continue;
         if (rows.first != last.first || rows.end != last.end) {
-            row_zero = filled - (long)rows.first * s->length;
-            filled += (long)(rows.end - rows.first) * s->length;
+            row_zero = filled - rows.first * s->length;
+            filled += (rows.end - rows.first) * s->length;
             tf_script_add(script, sender,
                           (struct tf_phase){s->offers[sender].row_zero, row_zero, s->length,
                                             TF_POST, .depth = s->depth},
@@ -223,9 +223,8 @@ struct tf_performance tf_performance_new(struct tf_pool *pool, struct tf_runtime
          step++) {
         const int n = step->box == NO_BOX ? script->box_count + step->band : step->box;
         if (step->box != REPORT && !boxes[n])
-            boxes[n] =
-                tf_block_new(pool, "rows", step->box == NO_BOX ? 1 : (int)script->box_lengths[n], 1,
-                             1, most_modes);
+            boxes[n] = tf_block_new(pool, "rows", step->box == NO_BOX ? 1 : script->box_lengths[n],
+                                    1, 1, most_modes);
     }
     return (struct tf_performance){script, runtime, work, boxes,
                                    tf_tags_take(runtime, script->box_count)};

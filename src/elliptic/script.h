@@ -15,7 +15,7 @@ void tf_script_add(struct tf_script *script, int band, struct tf_phase phase, st
 
 /* One band's part in an exchange of rows that are all `length` long. */
 struct tf_offer {
-    long row_zero; /* in its work space */
+    int row_zero; /* in its work space */
     struct tf_rows has, wants;
 };
 void tf_script_share(struct tf_script *script, const struct tf_offer offers[], int length,

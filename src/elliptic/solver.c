@@ -142,7 +142,7 @@ static void submit_zips(const struct solving *s, int n, bool out)
         const struct tf_level *level = s->solver->bands.band[tile].program.levels;
         const struct tf_box box = modes->rhs.tiling->tiles[tile].box;
         const struct tf_work pairs = {(box.ni + 1) / 2, box.nj, modes->count};
-        const struct unzip_args rows = {(out ? level->x : level->r) + 2L * box.j * level->pitch,
+        const struct unzip_args rows = {(out ? level->x : level->r) + 2 * box.j * level->pitch,
                                         level->nx, level->pitch};
         struct tf_block *work = lane_of(s, n)->work[tile],
                         *field = (out ? modes->solution : modes->rhs).blocks[tile];

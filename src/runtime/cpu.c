@@ -73,7 +73,8 @@ void tf_cpu_run(void *buffers[], void *argument)
     const struct tf_engine *engine = call->runtime->engine;
     double *memory[TF_MAX_BUFFERS];
     for (int n = 0; n < tf_kernels[call->kernel].buffers; n++)
-        memory[n] = (double *)STARPU_VARIABLE_GET_PTR(buffers[call->handle_of[n]]);
+        memory[n] = (double *)STARPU_VARIABLE_GET_PTR(buffers[call->handle_of[n]]) +
+                    call->launch.layouts[n].origin;
     call->launch.width = slab_width(call->launch.ni);
     call->launch.first_phase = call->parts[0].first_phase;
     call->launch.end_phase = call->parts[call->part_count - 1].end_phase;

@@ -28,7 +28,8 @@ void tf_cuda_run(void *buffers[], void *argument)
     uintptr_t memory[TF_MAX_BUFFERS];
     void *parameters[2 + TF_MAX_BUFFERS] = {&call->launch, call->args};
     for (int n = 0; n < kernel->buffers; n++) {
-        memory[n] = STARPU_VARIABLE_GET_PTR(buffers[call->handle_of[n]]);
+        memory[n] = STARPU_VARIABLE_GET_PTR(buffers[call->handle_of[n]]) +
+                    call->launch.layouts[n].origin * sizeof(double);
         parameters[2 + n] = &memory[n];
     }
     cudaError_t status = cudaSuccess;

@@ -8,7 +8,8 @@ void tf_stability_submit(const struct tf_flow_state *flow, enum tf_advection adv
     TF_EACH_TILE (tile, limit->tiling)
         tf_submit_stability(
             limit->runtime, tf_tile_work(limit->tiling, tile),
-            (struct stability_args){{.dt = 1, .advection = advection, .steady = true}},
+            (struct stability_args){{.dt = 1, .advection = advection, .steady = true},
+                                    1 + (flow->later_transports != flow->transports)},
             (union stability_blocks){TF_FLOW_BLOCKS.limit = limit->blocks[tile]});
 }
 

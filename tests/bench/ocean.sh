@@ -1,42 +1,23 @@
-# make bench: whole runs of the program, timed by their own summaries. Use a quiet machine.
-# shellcheck source=tests/support.sh
-. "$(dirname "$0")/../support.sh"
-trap 'rm -rf "$scratch"' EXIT
-unset STARPU_NCUDA STARPU_NOPENCL
-cores=$(tileflow info | sed -n 's/^machine *\([0-9]*\) cores.*/\1/p')
+# Tracers in the ocean.
+# shellcheck source=tests/bench/support.sh
+. "$(dirname "$0")/support.sh"
 
-# The least of three, in ns per wet cell and step.
-best() {
-    for _ in 1 2 3; do
-        run out "$@" >/dev/null || exit
-        jq '.seconds.stepping / .steps / .wet_cells * 1e9' out/summary.json
-    done | sort -g | head -n 1
-}
-
-row() { printf '%-58s %8.2f %s\n' "$@"; }
-timed() { row "$1" "$(best "${@:2}")" "ns per wet cell and step"; }
 ratio() { row "$1" "$(jq -n "($2 / $3 - 1) * 100")" "% more"; }
-
-peak_bytes() {
-    /usr/bin/time -o peak -f %M tileflow run ocean-offline --cpus 1 --steps 2 --set "grid.size=[$1,331,75]" \
-        --out out --overwrite --quiet >/dev/null
-    echo $(($(cat peak) * 1024))
-}
+peak() { peak_bytes run ocean-offline --steps 2 --set "grid.size=[$1,331,75]"; }
 
 sed -n 's/^model name.*: //p' /proc/cpuinfo | head -n 1
 row "triad, one core" "$("$BUILD/tests/bench/triad")" GB/s
 
 echo "ocean-offline, 360 x 331 x 75, two tracers"
 timed "  one core" ocean-offline --cpus 1 --steps 30
-row "  growth of peak memory" "$(jq -n "($(peak_bytes 720) - $(peak_bytes 360)) / (360 * 331 * 75)")" "bytes per cell"
+row "  growth of peak memory" "$(jq -n "($(peak 720) - $(peak 360)) / (360 * 331 * 75)")" "bytes per cell"
 plain=$(best ocean-offline --cpus "$cores" --steps 110)
 row "  $cores cores" "$plain" "ns per wet cell and step"
 shares=$((cores < 4 ? cores : 4))
 ratio "  the same cores as $shares ranks" "$(ranks=$shares best ocean-offline --gpus 0 --steps 110)" "$plain"
 ratio "  with a snapshot every 50 steps" "$(best ocean-offline --cpus "$cores" --steps 110 --set output.every=50h)" "$plain"
-for api in cuda opencl; do
-    tileflow info | grep -qiE "^devices.* [1-9][0-9]* $api" || continue
-    row "  one GPU, $api" "$(jq -n "2 / $(best ocean-offline --gpu-api $api --set time.duration=2000h)")" "G tracer-cell updates a second"
+for api in $apis; do
+    row "  one GPU, $api" "$(jq -n "2 / $(best ocean-offline --gpu-api "$api" --set time.duration=2000h)")" "G tracer-cell updates a second"
 done
 
 echo "other shapes, one core"
