@@ -19,7 +19,7 @@ TF_DEVICE void accumulate(const struct accumulate *d)
 {
     FOR_SLABS (s, d, d->map, 0)
         for (int c = 0; c < d->args.components; c++)
-            for (offset k = 0; k < s.depth; k++)
+            for (offset k = 0; k < s.depth && k < d->nk; k++)
                 FOR_WET (i, s, k) {
                     TF_POINTER_OUT sum = place(d->sum, c, s.i + i, s.j, k);
                     const real part = d->args.weight * at(d->before, c, s.i + i, s.j, k) +

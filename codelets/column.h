@@ -13,6 +13,10 @@
 /* Arrays of slab scratch: V, a, and x for each tracer. */
 enum { SLOT_VOLUME, SLOT_COUPLING, SLOT_TRACERS };
 
+/* Where all columns are alike the scratch holds x alone, and a table has these for each level: V,
+ * and what mix_upward would find. */
+enum { ALIKE_VOLUME, ALIKE_MIXED_VOLUME, ALIKE_WEIGHT, ALIKE_SHARE, ALIKE_COLUMN_ENTRIES };
+
 #ifdef TF_DEVICE
 
 /* One value per tracer for each column, or each face, along a slab. */
@@ -20,52 +24,76 @@ struct strip {
     double of[TF_BATCH][TF_STRIP + TF_LANES];
 } __attribute__((aligned(8 * TF_LANES)));
 
+#define tracer_slot(s, t, i, k) slot(s, ((s).even ? 0 : SLOT_TRACERS) + (t), i, k)
+#define column_entry(alike, k, which) entry(alike, (k) * (alike).level + (which))
+#define of_column(s, alike, which, array, i, k)                                                    \
+    ((s).even ? splat(column_entry(alike, k, which)) : load(slot(s, array, i, k)))
+
 /* Turns values below 2^-653 into +0, long before they become subnormal and slow. */
 TF_DEVICE real cut_tail(real x)
 {
     return (x + 0x1p-600) - 0x1p-600;
 }
 
+struct elimination {
+    real weight, volume, share;
+};
+
+TF_DEVICE struct elimination eliminate(real volume, real coupling, real below)
+{
+    struct elimination e;
+    e.weight = coupling / (coupling + below);
+    e.volume = volume + e.weight * below;
+    e.share = e.weight * below / e.volume;
+    return e;
+}
+
 /* From the floor upward, replaces V(k) and x(k) by the volume G(k) that cell k effectively mixes
  * with, itself included, and by that volume's mean; and a(k) by the weight a(k) / (a(k) + G(k+1)).
  * The mean of the first cell is its solution. */
-TF_DEVICE void mix_upward(const struct slab *s, int count)
+TF_DEVICE void mix_upward(const struct slab *s, struct input alike, int count)
 {
-    for (offset k = s->depth - 2; k >= 0; k--)
+    for (offset k = s->depth - 2; k >= 0; k--) {
+        real share = splat(s->even ? column_entry(alike, k, ALIKE_SHARE) : 0);
         FOR_WET (i, *s, k + 1) {
-            const real coupling = load(slot(*s, SLOT_COUPLING, i, k));
-            const real below = load(slot(*s, SLOT_VOLUME, i, k + 1));
-            const real weight = coupling / (coupling + below), reached = weight * below;
-            const real volume = load(slot(*s, SLOT_VOLUME, i, k)) + reached;
-            const real share = reached / volume;
-            store(slot(*s, SLOT_COUPLING, i, k), weight);
-            store(slot(*s, SLOT_VOLUME, i, k), volume);
+            if (!s->even) {
+                const struct elimination e = eliminate(load(slot(*s, SLOT_VOLUME, i, k)),
+                                                       load(slot(*s, SLOT_COUPLING, i, k)),
+                                                       load(slot(*s, SLOT_VOLUME, i, k + 1)));
+                store(slot(*s, SLOT_COUPLING, i, k), e.weight);
+                store(slot(*s, SLOT_VOLUME, i, k), e.volume);
+                share = e.share;
+            }
             FOR_TRACERS (t, count) {
-                TF_LOCAL double *x = slot(*s, SLOT_TRACERS + t, i, k);
+                TF_LOCAL double *x = tracer_slot(*s, t, i, k);
                 store(x, between(load(x), cut_tail(load(x + s->level)), share));
             }
         }
+    }
 }
 
 /* From the first cell's value downward, into components `first` and up of q. Only the levels above
  * `levels` are wet; the others become 0. */
-TF_DEVICE void mix_downward(const struct slab *s, int count, const double *levels, struct output q,
-                            int first)
+TF_DEVICE void mix_downward(const struct slab *s, struct input alike, int count,
+                            const double *levels, struct output q, int first)
 {
     struct strip above;
-    for (offset k = 0; k < s->depth; k++)
+    for (offset k = 0; k < s->depth; k++) {
+        real weight = splat(s->even && k > 0 ? column_entry(alike, k - 1, ALIKE_WEIGHT) : 0);
         FOR_WET (i, *s, k) {
-            const mask wet = splat((double)k) < load(levels + i);
-            const real weight = k > 0 ? load(slot(*s, SLOT_COUPLING, i, k - 1)) : splat(0);
+            if (!s->even && k > 0)
+                weight = load(slot(*s, SLOT_COUPLING, i, k - 1));
             FOR_TRACERS (t, count) {
-                const real mean = load(slot(*s, SLOT_TRACERS + t, i, k));
+                const real mean = load(tracer_slot(*s, t, i, k));
                 const real x =
                     cut_tail(k > 0 ? between(mean, load(above.of[t] + i), weight) : mean);
                 store(above.of[t] + i, x);
-                store(place(q, first + t, s->i + i, s->j, k), keep(wet, x));
+                store(place(q, first + t, s->i + i, s->j, k),
+                      s->even ? x : keep(splat((double)k) < load(levels + i), x));
                 expect(q, first + t, s->i + i, s->j, k);
             }
         }
+    }
 }
 
 #endif

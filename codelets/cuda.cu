@@ -15,11 +15,11 @@
 #include "kernels.h"
 
 /* On one multiprocessor; it bounds the registers. */
-#define BLOCKS_AT_ONCE(shape) ((shape) == TF_SLABS ? 3 : 4)
+#define BLOCKS_AT_ONCE(arrays) ((arrays) > 1 ? 3 : (arrays) == 1 ? 6 : 4)
 
 #define PARAMETER(mode, name) , TF_POINTER_##mode __restrict__ name
 #define ENTRY(name, shape, arrays)                                                                 \
-    static __global__ void __launch_bounds__(TF_THREADS(shape), BLOCKS_AT_ONCE(shape))             \
+    static __global__ void __launch_bounds__(TF_THREADS(shape), BLOCKS_AT_ONCE(arrays))            \
         name##_entry(const struct tf_launch launch,                                                \
                      const struct name##_args args name##_BUFFERS(PARAMETER))                      \
     {                                                                                              \

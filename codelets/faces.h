@@ -1,10 +1,10 @@
 /* The flux of tracer through a face: advection and Laplacian diffusion.
  *
- *     F = U q_up + |U| (1 - c) s_up / 2 - K (q_after - q_before),     c = |U| dt / face volume
+ *     F = U q_up + |U| (1 - c) s - K (q_after - q_before),     c = |U| dt / face volume
  *
- * U is the transport [m3/s], q_up the upstream cell, s_up its limited slope (MUSCL; 0 for upwind)
- * and K = diffusivity * area / distance [m3/s]. Both cells evaluate this same expression for their
- * shared face, so one gains exactly what the other loses.
+ * U is the transport [m3/s], q_up the upstream cell, s the limited rise from it to the face, and
+ * K = diffusivity * area / distance [m3/s]. Only a forward step has the factor 1 - c. Both cells
+ * evaluate this same expression for their shared face, so one gains exactly what the other loses.
  *
  * Side face (i, j) lies east or north of cell (i, j). Level face k is the top of cell k, and its
  * transport is positive downward. Closed faces have U = K = 0, and dry cells have q = 0. */
@@ -30,7 +30,8 @@ enum {
     MAP_COMPONENTS = MAP_FACE_ASPECT + 2
 };
 
-enum tf_advection { TF_UPWIND, TF_MUSCL, TF_CENTRED };
+enum tf_advection { TF_UPWIND, TF_MUSCL, TF_SPLINE, TF_CENTRED };
+enum tf_scheme { TF_EULER, TF_AB2 };
 
 /* What the faces of one step depend on. */
 struct tf_step {
@@ -40,6 +41,8 @@ struct tf_step {
     int tracers;
     int steady;   /* whether the weight is 0 */
     int swelling; /* whether the volumes change; the thicknesses are then those after the step */
+    int scheme;   /* enum tf_scheme */
+    int tilted;   /* whether the levels follow terrain */
 };
 
 /* The grid, and the flow records before and after the step. */
@@ -58,20 +61,27 @@ struct tf_step {
 struct flow {
     struct tf_step step;
     int nk;
+    bool plain; /* whether the compiler may leave out all but a forward step of upwind or MUSCL */
     TF_FLOW_BUFFERS(TF_MEMBER)
 };
 
 /* The flow of any kernel that takes TF_FLOW_BUFFERS. */
 #define FLOW_OF(d)                                                                                 \
     {                                                                                              \
-        (d)->args.step, (d)->nk, TF_FLOW_BUFFERS(TF_SOURCE_VIEW)                                   \
+        (d)->args.step, (d)->nk, false, TF_FLOW_BUFFERS(TF_SOURCE_VIEW)                            \
     }
+
+#define is_spline(f) (!(f)->plain && (f)->step.advection == TF_SPLINE)
+#define is_ab2(f) (!(f)->plain && (f)->step.scheme == TF_AB2)
 
 struct face {
     real transport;   /* U */
     real reach;       /* |U| (1 - c), or 0 where the upstream cell has no slope */
     real conductance; /* K */
     real courant;     /* c */
+    real onward;      /* 1, or 0 where the downstream cell has no slope */
+    real
+        mixing; /* of a level face: the part of dt K that is explicit, and not in the conductance */
 };
 
 TF_DEVICE real between(real a, real b, real weight)
@@ -112,10 +122,11 @@ TF_DEVICE struct face side_face(const struct flow *f, int axis, offset i, offset
 {
     const real e3 = axis == TF_X ? sample(f->e3u, 0, i, j, k) : sample(f->e3v, 0, i, j, k);
     struct face face;
-    face.transport = now(f, at, transports, axis, i, j, k);
+    face.transport = now(f, sample, transports, axis, i, j, k);
     const real speed = magnitude(face.transport);
     face.courant = speed * f->step.dt / (at(f->map, MAP_FACE_AREA + axis, i, j, 0) * e3);
-    face.reach = speed * (1 - face.courant);
+    face.reach = is_ab2(f) ? speed : speed * (1 - face.courant);
+    face.onward = splat(1);
     face.conductance =
         now(f, sample, lateral, axis, i, j, k) * at(f->map, MAP_FACE_ASPECT + axis, i, j, 0) * e3;
     if (clear)
@@ -125,29 +136,45 @@ TF_DEVICE struct face side_face(const struct flow *f, int axis, offset i, offset
     const real level = splat((double)k);
     face.reach = keep(level < pick(face.transport >= 0, load(levels - step), load(levels + step)),
                       face.reach);
+    face.onward = keep(level < pick(face.transport >= 0, load(levels + step), load(levels - step)),
+                       face.onward);
     face.conductance = keep(level < load(levels), face.conductance);
     return face;
+}
+
+/* Crank-Nicolson takes half of a coupling explicitly. Taking no more than half the volume as well
+ * keeps it from overshooting where one step mixes across more than a cell. */
+TF_DEVICE real explicit_part(const struct flow *f, real coupling, real volume)
+{
+    return (is_ab2(f) ? 0.5 : 0) * least(coupling, volume);
 }
 
 /* For 0 <= k <= nk. Its conductance is dt K, which is what the implicit solve takes. */
 TF_DEVICE struct face level_face(const struct flow *f, offset i, offset j, offset k, bool clear)
 {
     const offset stored = k < f->nk ? k : k - 1;
-    const real slowness = f->step.dt / sample(f->e3w, 0, i, j, stored);
+    const real e3w = sample(f->e3w, 0, i, j, stored), slowness = f->step.dt / e3w;
     struct face face;
-    face.transport = now(f, at, transports, TF_Z, i, j, stored);
+    face.transport = now(f, sample, transports, TF_Z, i, j, stored);
     const real speed = magnitude(face.transport);
     face.courant = speed * at(f->map, MAP_PER_AREA, i, j, 0) * slowness;
-    face.reach = speed * (1 - face.courant);
+    face.reach = is_ab2(f) ? speed : speed * (1 - face.courant);
+    face.onward = splat(1);
     face.conductance =
         now(f, sample, vertical, 0, i, j, stored) * at(f->map, MAP_AREA, i, j, 0) * slowness;
-    if (clear)
-        return face;
-    const real level = splat((double)k), levels = at(f->map, MAP_LEVELS, i, j, 0);
-    face.transport = keep(level < levels, face.transport);
-    face.courant = keep(level < levels, face.courant);
-    face.reach = keep(pick(face.transport >= 0, level, level + 1) < levels, face.reach);
-    face.conductance = keep(level < levels, face.conductance);
+    if (!clear) {
+        const real level = splat((double)k), levels = at(f->map, MAP_LEVELS, i, j, 0);
+        face.transport = keep(level < levels, face.transport);
+        face.courant = keep(level < levels, face.courant);
+        face.reach = keep(pick(face.transport >= 0, level, level + 1) < levels, face.reach);
+        face.onward = keep(pick(face.transport >= 0, level + 1, level) < levels, face.onward);
+        face.conductance = keep(level < levels, face.conductance);
+    }
+    face.mixing = splat(0);
+ if (is_ab2(f)) {
+ face.mixing = explicit_part(f, face.conductance, at(f->map, MAP_AREA, i, j, 0) * e3w);
+ face.conductance = face.conductance - face.mixing;
+}
     return face;
 }
 
@@ -157,6 +184,19 @@ TF_DEVICE real half_slope(real a, real b)
 {
     const real along = flip(a, b), size = magnitude(b);
     return flip(most(least(least(along, size), 0.25 * (along + size)), splat(0)), b);
+}
+
+/* The rise to the face along a cubic through four cells, whose slopes at the middle two are
+ * harmonic means. With the differences l, m and r from upstream on, and hm(a, b) = a b / (a + b)
+ * where those share a sign, it is m / 2 + (hm(l, m) - hm(m, r)) / 4, held within l. Over a common
+ * denominator that takes one division; the small term keeps it from 0 and from subnormal numbers.
+ */
+TF_DEVICE real spline_rise(real l, real m, real r)
+{
+    const real size = magnitude(m), padded = size + 0x1p-500;
+    const real behind = most(flip(l, m), splat(0)), ahead = most(flip(r, m), splat(0));
+    const real bend = (behind - ahead) / ((behind + padded) * (ahead + padded));
+    return flip(least((0.25 * size) * (2 + bend * size), behind), m);
 }
 
 /* Four cells in line, two on each side of a face. */
@@ -188,16 +228,20 @@ TF_DEVICE real upwind_flux(struct face face, struct line q)
     return face.transport * pick(face.transport >= 0, q.before, q.after);
 }
 
-TF_DEVICE real slope_flux(struct face face, struct line q)
+TF_DEVICE real slope_flux(const struct flow *f, struct face face, struct line q)
 {
-    const real upstream = pick(face.transport >= 0, q.before - q.far_before, q.far_after - q.after);
-    return face.reach * half_slope(upstream, q.after - q.before);
+    const real first = q.before - q.far_before, last = q.far_after - q.after;
+    const real upstream = pick(face.transport >= 0, first, last), across = q.after - q.before;
+    if (is_spline(f))
+        return face.reach *
+               spline_rise(upstream, across, face.onward * pick(face.transport >= 0, last, first));
+    return face.reach * half_slope(upstream, across);
 }
 
-TF_DEVICE real advective_flux(int advection, struct face face, struct line q)
+TF_DEVICE real advective_flux(const struct flow *f, struct face face, struct line q)
 {
-    return advection == TF_UPWIND ? upwind_flux(face, q)
-                                  : upwind_flux(face, q) + slope_flux(face, q);
+    return f->step.advection == TF_UPWIND ? upwind_flux(face, q)
+                                          : upwind_flux(face, q) + slope_flux(f, face, q);
 }
 
 TF_DEVICE real diffusive_flux(struct face face, struct line q)
@@ -205,10 +249,10 @@ TF_DEVICE real diffusive_flux(struct face face, struct line q)
     return -(face.conductance * (q.after - q.before));
 }
 
-TF_DEVICE real side_flux(int advection, struct face face, struct line q)
+TF_DEVICE real side_flux(const struct flow *f, struct face face, struct line q)
 {
     const real low_order = upwind_flux(face, q) + diffusive_flux(face, q);
-    return advection == TF_UPWIND ? low_order : low_order + slope_flux(face, q);
+    return f->step.advection == TF_UPWIND ? low_order : low_order + slope_flux(f, face, q);
 }
 
 #endif

@@ -11,7 +11,7 @@
 
 #define TF_HALO 2         /* columns kept around a tile */
 #define TF_WIDEST 8       /* lanes of the widest SIMD unit; rows are padded to it */
-#define TF_MAX_BUFFERS 16 /* of one kernel */
+#define TF_MAX_BUFFERS 24 /* of one kernel */
 #define TF_MAX_LEVELS 1000
 
 /* How many tracers share one reading of the flow. */

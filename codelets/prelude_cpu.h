@@ -163,6 +163,7 @@ struct slab {
     int depth;       /* wet levels of its deepest column */
     int top, bottom; /* the levels that this thread takes: top <= k < bottom */
     bool solver;     /* whether this thread works along the slab's columns */
+    bool even;       /* whether all columns are wet and alike */
     double *scratch;
     offset pitch, level; /* strides between the scratch's arrays and levels */
     int kept; /* the levels at which the slab before had every register that this one has */
@@ -219,10 +220,10 @@ TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int width, struct input
 /* The same, but for the lanes that are all dry at level k; and their west and east faces. */
 #define FOR_WET(i, s, k)                                                                           \
     FOR_CELLS (i, s)                                                                               \
-        if ((k) < depths_at(s, i).wet)
+        if ((s).even || (k) < depths_at(s, i).wet)
 #define FOR_FACES(i, s, k)                                                                         \
     for (offset i = 0; i <= (s).width; i += TF_LANES)                                              \
-        if ((k) < depths_at(s, i).faces)
+        if ((s).even || (k) < depths_at(s, i).faces)
 #define FOR_TRACERS(t, count)                                                                      \
     UNROLLED                                                                                       \
     for (offset t = 0; t < (count); t++)
@@ -250,6 +251,7 @@ _Static_assert(TF_BATCH == 4, "every size of batch has its branch");
 /* A value per level that outlives a slab, for the next one north. It lies beyond the scratch.
  * FOR_UNKEPT takes the wet lanes for which the slab before left none. */
 #define KEPT(type, name, s, d) type *name = (type *)((s).scratch + (d)->nk * (s).level)
+#define TF_KEEPS true
 #define kept(name, k) (&(name)[k])
 #define FOR_UNKEPT(i, s, k)                                                                        \
     if ((k) >= (s).kept)                                                                           \

@@ -58,7 +58,7 @@ TF_DEVICE real most(real a, real b)
 struct slab {
     offset i, j;
     int width, depth, top, bottom;
-    bool solver, pending;
+    bool solver, even, pending;
     TF_LOCAL double *scratch;
     offset pitch, level;
 };
@@ -78,6 +78,7 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
     s.width = 1;
 
     s.solver = member == 0 && s.depth > 0;
+    s.even = false;
     s.pending = true;
     s.scratch = scratch + column;
     s.pitch = nk * width;
@@ -108,6 +109,7 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
 
 /* A thread sees one row only, so it computes both of its faces and keeps nothing. */
 #define KEPT(type, name, s, d) type name
+#define TF_KEEPS false
 #define kept(name, k) (&(name))
 #define FOR_UNKEPT FOR_WET
 

@@ -9,7 +9,11 @@
  *     a dt - b dt^2 <= 1
  *
  * Between the records a is convex and every transport is linear, so the larger a and, face by face,
- * the smaller b bound them. The map `limit` keeps each column's largest 1 / dt so far. */
+ * the smaller b bound them. The spline may rise by a whole upstream difference, as MUSCL may.
+ * Adams-Bashforth needs half the step, dt (sum K + sum of inflows) <= V / 2to be stable. Tilted
+ * levels add explicit terms of up to twice K.
+ *
+ * The map `limit` keeps each column's largest 1 / dt so far. */
 #ifndef TF_CODELETS_STABILITY_H
 #define TF_CODELETS_STABILITY_H
 
@@ -19,7 +23,7 @@
 enum { LIMIT_RATE, LIMIT_SURFACE_SPEED, LIMIT_COMPONENTS };
 
 struct stability_args {
-    struct tf_step step; /* steady, with dt = 1 */
+    struct tf_step step; /* with dt = 1 */
     int records;         /* 1 where the later flow is the earlier */
     int unused;
 };
@@ -50,7 +54,9 @@ TF_DEVICE struct face cell_face(const struct flow *f, int side, offset i, offset
 TF_DEVICE void add_face(struct bound *sum, const struct flow *earlier, const struct flow *later,
                         int side, offset i, offset j, offset k)
 {
-    const double sloped = earlier->step.advection == TF_MUSCL;
+    const double sloped = earlier->step.advection != TF_UPWIND && !is_ab2(earlier);
+    const double mixing = (is_ab2(earlier) ? 2 : 1) * (earlier->step.tilted ? 3 : 1),
+                 entering = is_ab2(earlier) ? 2 : 1;
     real b[2];
     UNROLLED
     for (int end = 0; end < 2; end++) {
@@ -60,7 +66,8 @@ TF_DEVICE void add_face(struct bound *sum, const struct flow *earlier, const str
             end ? cell_face(later, side, i, j, k) : cell_face(earlier, side, i, j, k);
         const real outward = side % 2 ? face.transport : -face.transport;
         const real outflow = sloped * most(outward, splat(0));
-        sum->a[end] = sum->a[end] + face.conductance + most(-outward, splat(0)) + outflow;
+        sum->a[end] =
+            sum->a[end] + mixing * face.conductance + entering * most(-outward, splat(0)) + outflow;
         sum->courant = most(sum->courant, sloped * face.courant);
         b[end] = outflow * face.courant;
     }

@@ -39,7 +39,7 @@ TF_DEVICE void zonal_row(const struct zonal *d, const struct flow *f, int region
             const struct line q = group_line(d, group, i, j, k);
             const real advective = f->step.advection == TF_CENTRED
                                        ? face.transport * 0.5 * (q.before + q.after)
-                                       : advective_flux(f->step.advection, face, q);
+                                       : advective_flux(f, face, q);
             sum_add(&sums[ZONAL_CONTENT], pass, keep(own, q.before * cell_volume(f, i, j, k)));
             sum_add(&sums[ZONAL_ADVECTIVE], pass, keep(own, advective));
             sum_add(&sums[ZONAL_DIFFUSIVE], pass, keep(own, diffusive_flux(face, q)));

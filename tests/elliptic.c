@@ -99,10 +99,7 @@ static double *solve(const struct problem *p, int height, int block, struct tf_s
 {
     struct tf_pool own = {0};
     struct tf_error err = {""};
-    struct tf_grid plane = {p->a.nx, p->a.ny, block};
-    tf_grid_allocate(&plane, &own);
-    for (long n = 0; n < cells(p); n++)
-        plane.levels[TF_T][n] = block;
+    const struct tf_grid plane = tf_grid_plane(&own, p->a.nx, p->a.ny, block);
     struct tf_tiling tiling;
     assert_int_equal(
         tf_tiling_make(&tiling, &own, &plane,
@@ -112,7 +109,7 @@ static double *solve(const struct problem *p, int height, int block, struct tf_s
     struct tf_modes blocks[MODES];
     for (int n = 0; n < MODES / block; n++) {
         blocks[n] = (struct tf_modes){.count = block, .shifts = p->shifts + n};
-        const struct tf_layers b = tf_fluid_layers(&own, &plane, p->b + n * cells(p));
+        const struct tf_layers b = tf_layers_of_maps(&own, &plane, p->b + n * cells(p));
         assert_int_equal(
             tf_field_new(&blocks[n].rhs, &own, runtime(), &tiling, "b", TF_VOLUME, 1, &err), TF_OK);
         assert_int_equal(

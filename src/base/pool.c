@@ -35,6 +35,16 @@ void tf_pool_release(struct tf_pool *pool)
     }
 }
 
+static void release_other(void *other)
+{
+    tf_pool_release(other);
+}
+
+void tf_pool_adopt(struct tf_pool *pool, struct tf_pool *other)
+{
+    tf_pool_defer(pool, release_other, other);
+}
+
 void *tf_alloc(struct tf_pool *pool, size_t count, size_t size)
 {
     void *memory = must_have(calloc(count ? count : 1, size));

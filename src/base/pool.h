@@ -16,6 +16,9 @@ struct tf_pool {
 void tf_pool_defer(struct tf_pool *pool, void (*release)(void *), void *resource);
 void tf_pool_release(struct tf_pool *pool);
 
+/* Another pool, which may be released and used again meanwhile. */
+void tf_pool_adopt(struct tf_pool *pool, struct tf_pool *other);
+
 /* Zeroed memory. */
 void *tf_alloc(struct tf_pool *pool, size_t count, size_t size) __attribute__((returns_nonnull));
 #define TF_NEW(pool, type, count) ((type *)tf_alloc(pool, (size_t)(count), sizeof(type)))

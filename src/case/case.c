@@ -125,6 +125,26 @@ int tf_case_load(struct tf_case *c, struct tf_pool *pool, const char *name,
     return tf_case_bind(c, pool, err);
 }
 
+/* The key's node if there is one, which `whole` tells; or else that of the section round it. */
+static const struct tf_node *nearest_node(const struct tf_case *c, const char *key, bool *whole)
+{
+    struct tf_pool pool = {0};
+    const struct tf_node *node = c->tree, *child = node;
+    for (char *rest = tf_format(&pool, "%s", key); rest && child;) {
+        child = tf_tree_child(node, strsep(&rest, "."));
+        node = child ? child : node;
+    }
+    tf_pool_release(&pool);
+    *whole = child != NULL;
+    return node;
+}
+
+bool tf_case_gives(const struct tf_case *c, const char *key)
+{
+    bool whole;
+    return nearest_node(c, key, &whole)->kind != TF_NODE_EMPTY && whole;
+}
+
 int tf_case_blame(const struct tf_case *c, struct tf_error *err, const char *key_format, ...)
 {
     char key[512];
@@ -134,13 +154,7 @@ int tf_case_blame(const struct tf_case *c, struct tf_error *err, const char *key
     va_end(values);
 
     struct tf_pool pool = {0};
-    const struct tf_node *node = c->tree;
-    for (char *rest = tf_format(&pool, "%s", key); rest;) {
-        const struct tf_node *child = tf_tree_child(node, strsep(&rest, "."));
-        if (!child)
-            break;
-        node = child;
-    }
+    const struct tf_node *node = nearest_node(c, key, &(bool){0});
     tf_error_prefix(err, "%s: %s",
                     node == c->tree ? node->origin->name : tf_tree_place(node, &pool), key);
     tf_pool_release(&pool);

@@ -17,34 +17,73 @@ struct tf_amount {
     const char *unit; /* or "" */
 };
 
-struct tf_case_source {
-    double lon, lat, depth;
+struct tf_case_place {
+    double lon, lat, depth, x, y, height, size_x, size_y;
     long i, j;
+};
+
+struct tf_case_source {
+    struct tf_case_place place;
     struct tf_amount rate;
     const char *start, *end; /* each a span from the run's start, or a date */
 };
 
-struct tf_case_initial {
+struct tf_case_station {
+    const char *name;
+    struct tf_case_place place;
+};
+
+struct tf_case_field {
     double value;
     struct tf_paths file;
     const char *variable;
+};
+
+struct tf_case_initial {
+    struct tf_case_field field;
     long record;
+    struct tf_case_puff {
+        double peak, x, y, altitude, width, thickness;
+    } puff;
 };
 
 struct tf_case_tracer {
     const char *name;
     struct tf_case_initial initial;
     const char *units, *long_name;
-    bool age;
+    bool age, exact;
     struct tf_span half_life;
     struct {
         int count;
         struct tf_case_source *items;
     } sources;
+    struct tf_case_field outer;
+    struct tf_case_ground {
+        double speed, value;
+    } ground;
+    double top_flux, settling;
 };
 
 struct tf_case_variables {
-    const char *u, *v, *w, *e3u, *e3v, *e3t, *kz, *ku, *kv, *temperature, *salinity;
+    const char *u, *v, *w, *e3u, *e3v, *e3t, *kz, *ku, *kv, *kxy, *temperature, *salinity;
+};
+
+struct tf_case_hill {
+    double x, y, height, width;
+};
+
+struct tf_case_box {
+    double west, east, south, north, top, stretch, scale_height, lon, lat;
+    struct tf_paths relief;
+    const char *variable;
+    struct {
+        int count;
+        struct tf_case_hill *items;
+    } hills;
+};
+
+struct tf_case_level {
+    double height, u, v, kxy, kz;
 };
 
 struct tf_case {
@@ -56,6 +95,7 @@ struct tf_case {
         struct tf_paths mesh, basins;
         int idealised, periodic, fold;
         long size[3];
+        struct tf_case_box box;
     } grid;
     struct tf_case_flow {
         struct tf_paths files;
@@ -63,6 +103,13 @@ struct tf_case {
         int idealised, correction;
         bool repeat;
         struct tf_span period;
+        struct tf_case_wind {
+            double u, v;
+        } wind;
+        struct {
+            int count;
+            struct tf_case_level *items;
+        } profile;
     } flow;
     struct tf_case_dynamics {
         int initial;
@@ -81,8 +128,12 @@ struct tf_case {
         int count;
         struct tf_case_tracer *items;
     } tracers;
+    struct {
+        int count;
+        struct tf_case_station *items;
+    } stations;
     struct tf_case_output {
-        struct tf_span every;
+        struct tf_span every, stations_every;
         int precision;
         bool means;
     } output;
@@ -95,6 +146,9 @@ struct tf_case {
  * Without a name it starts from an empty case. */
 int tf_case_load(struct tf_case *c, struct tf_pool *pool, const char *name,
                  const char *const assignments[], int count, struct tf_error *err);
+
+/* Whether the user has given a key, such as "grid.box", a value. */
+bool tf_case_gives(const struct tf_case *c, const char *key);
 
 /* Puts "FILE:LINE: KEY" before the message, for a key such as "tracers.dye.sources.0". */
 int tf_case_blame(const struct tf_case *c, struct tf_error *err, const char *key_format, ...)

@@ -4,6 +4,38 @@
 
 #define KEY(name, type) #name, TF_KEY_##type, offsetof(struct SECTION, name)
 
+#define KEY_IN(part, name, type) #name, TF_KEY_##type, offsetof(struct SECTION, part.name)
+
+#define SECTION tf_case_hill
+static const struct tf_key hill[] = {
+    {KEY(x, NUMBER), "m", .help = "Of its summit. Without `x` or `y` it is a ridge."},
+    {KEY(y, NUMBER), "m", .help = "The same."},
+    {KEY(height, NUMBER), "m",
+     .help = "It adds height × exp(-distance² / 2 width²) to the ground."},
+    {KEY(width, POSITIVE), "m", .help = "See `height`."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_box
+static const struct tf_key box[] = {
+    {KEY(west, NUMBER), "m", "0", "The x of that side."},
+    {KEY(east, NUMBER), "m", .help = "The same."},
+    {KEY(south, NUMBER), "m", "0", "The y of that side."},
+    {KEY(north, NUMBER), "m", .help = "The same."},
+    {KEY(top, POSITIVE), "m", .help = "The altitude of the flat top."},
+    {KEY(stretch, POSITIVE), "1", "1", "Levels thicken by this factor from the ground to the top."},
+    {KEY(scale_height, POSITIVE), "m",
+     .help = "Over which the density falls by a factor e. By default it is uniform."},
+    {KEY(lon, NUMBER), "degree",
+     .help = "Where x = y = 0 lies, for files and places on longitudes and latitudes."},
+    {KEY(lat, NUMBER), "degree", .help = "Goes with `lon`."},
+    {KEY(relief, PATHS),
+     .help = "A file with the ground's altitude. What lies below 0 is sea, at 0."},
+    {KEY(variable, TEXT), .help = "Its name, if the file has several maps."},
+    {KEY(hills, LIST), .help = "Added to the ground.", hill, sizeof(struct tf_case_hill)},
+    {0}};
+#undef SECTION
+
 #define SECTION tf_case_grid
 static const struct tf_key grid[] = {
     {KEY(mesh, PATHS), .help = "NEMO's `mesh_mask` or `domain_cfg`, or a list such as `mesh_hgr` "
@@ -15,8 +47,8 @@ static const struct tf_key grid[] = {
      "The north fold's pivot. By default the mesh says, or it is recognised."},
     {KEY(idealised, CHOICE), "basin channel globe",
      .help = "A grid made by formula, instead of a mesh."},
-    {KEY(size, SIZE),
-     .help = "The size of an idealised grid, or the columns and layers of the dynamics."},
+    {KEY(size, SIZE), .help = "Of an idealised grid, a box or the dynamics."},
+    {KEY(box, SECTION), .help = "A limited area of the atmosphere, instead of a mesh.", box},
     {0}};
 #undef SECTION
 
@@ -32,15 +64,34 @@ static const struct tf_key variables[] = {
     {KEY(kz, TEXT), .help = "Vertical diffusivity, at the top of each cell."},
     {KEY(ku, TEXT), .help = "Lateral diffusivity at east faces."},
     {KEY(kv, TEXT), .help = "The same at north faces."},
+    {KEY(kxy, TEXT), .help = "Lateral diffusivity in a box."},
     {KEY(e3t, TEXT), .help = "Thickness of cells, for `diagnose`."},
     {KEY(temperature, TEXT), .help = "For `diagnose`."},
     {KEY(salinity, TEXT), .help = "For `diagnose`."},
     {0}};
 #undef SECTION
 
+#define SECTION tf_case_wind
+static const struct tf_key wind[] = {
+    {KEY(u, NUMBER), "m/s", .help = "A constant wind along x, in a box."},
+    {KEY(v, NUMBER), "m/s", .help = "The same along y."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_level
+static const struct tf_key level[] = {
+    {KEY(height, POSITIVE), "m", .help = "Above the ground."},
+    {KEY(u, NUMBER), "m/s", .help = "The wind along x there."},
+    {KEY(v, NUMBER), "m/s", .help = "The same along y."},
+    {KEY(kxy, POSITIVE), "m2/s", .help = "The lateral diffusivity there."},
+    {KEY(kz, POSITIVE), "m2/s", .help = "The vertical one."},
+    {0}};
+#undef SECTION
+
 #define SECTION tf_case_flow
 static const struct tf_key flow[] = {
-    {KEY(files, PATHS), .help = "NEMO output, in any order. With one record the flow is steady."},
+    {KEY(files, PATHS), .help = "NEMO output, or for a box another model's, in any order. With one "
+                                "record the flow is steady."},
     {KEY(variables, SECTION), .help = "Names of variables, where they are not recognised.",
      variables},
     {KEY(repeat, FLAG), NULL, "false", "Loop the records."},
@@ -48,7 +99,12 @@ static const struct tf_key flow[] = {
      "The length of the loop. By default the span of the time bounds, or one more interval than "
      "the records span."},
     {KEY(correction, CHOICE), "none", "auto",
-     "Both use the flow as it is stored, and what a column does not balance crosses the surface."},
+     "In a box, `auto` makes the wind mass-consistent. Otherwise what a column does not balance "
+     "crosses the surface or the ground."},
+    {KEY(wind, SECTION), .keys = wind},
+    {KEY(profile, LIST),
+     .help = "In a box: values at rising heights, linear between those that give them.", level,
+     sizeof(struct tf_case_level)},
     {KEY(idealised, CHOICE), "gyres polar",
      .help = "A steady flow made by formula, on any grid, instead of files."},
     {0}};
@@ -75,7 +131,9 @@ static const struct tf_key time_keys[] = {
     {KEY(step, SPAN), NULL, "auto",
      "By default the largest stable step that divides a day; for the dynamics, 300 s per degree. "
      "An unstable one is refused."},
-    {KEY(scheme, CHOICE), "euler", "euler", "Forward in time, with backward vertical diffusion."},
+    {KEY(scheme, CHOICE), "euler ab2", "auto",
+     "Forward, with backward vertical diffusion; or Adams-Bashforth with Crank-Nicolson, the "
+     "default for `spline`."},
     {KEY(calendar, TEXT), .help = "Any CF calendar. By default the flow's, or `noleap`."},
     {0}};
 #undef SECTION
@@ -83,28 +141,71 @@ static const struct tf_key time_keys[] = {
 #define SECTION tf_case_diffusion
 static const struct tf_key diffusion[] = {
     {KEY(lateral, POSITIVE), "m2/s", "auto",
-     "Laplacian, along levels. By default the flow's, or 0."},
+     "Laplacian, along levels; in a box, horizontal. By default the flow's, or 0."},
     {KEY(vertical, POSITIVE), "m2/s", "auto", "Implicit. By default the flow's, or 0."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_puff
+static const struct tf_key puff[] = {
+    {KEY(peak, NUMBER), "1", .help = "In the tracer's units."},
+    {KEY(x, NUMBER), "m",
+     .help = "Of its centre. It is uniform along a coordinate that is left out."},
+    {KEY(y, NUMBER), "m", .help = "The same."},
+    {KEY(altitude, NUMBER), "m", .help = "The same."},
+    {KEY(width, POSITIVE), "m", .help = "The standard deviation along x and y."},
+    {KEY(thickness, POSITIVE), "m", .help = "The same in the vertical."},
     {0}};
 #undef SECTION
 
 #define SECTION tf_case_initial
 static const struct tf_key initial[] = {
-    {KEY(value, NUMBER), "1", .help = "The same everywhere, in the tracer's units."},
-    {KEY(file, PATHS), .help = "A file with a field on the mesh, a map or a profile."},
-    {KEY(variable, TEXT), .help = "By default the tracer's name."},
+    {KEY_IN(field, value, NUMBER), "1", .help = "The same everywhere, in the tracer's units."},
+    {KEY_IN(field, file, PATHS),
+     .help = "A file with a field on the mesh, a map or a profile; for a box, on any grid."},
+    {KEY_IN(field, variable, TEXT), .help = "By default the tracer's name."},
     {KEY(record, INDEX), NULL, "0", "Counted from 0."},
+    {KEY(puff, SECTION), .help = "A Gaussian that is added, in a box.", puff},
     {0}};
+#undef SECTION
+
+#define SECTION tf_case_field
+static const struct tf_key outer[] = {
+    {KEY(value, NUMBER), "1", .help = "The same everywhere."},
+    {KEY(file, PATHS), .help = "Another model's field, interpolated in space and time."},
+    {KEY(variable, TEXT), .help = "By default the tracer's name."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_ground
+static const struct tf_key ground[] = {
+    {KEY(speed, POSITIVE), "m/s", "0",
+     "The ground of a box takes speed × (q - value), with q at the ground."},
+    {KEY(value, NUMBER), "1", "0", "Where the air holds less than this, the ground emits."},
+    {0}};
+#undef SECTION
+
+/* clang-format off */
+#define PLACE_KEYS                                                                                 \
+    {KEY_IN(place, lon, NUMBER), "degree", .help = "The cell with the nearest centre."},           \
+    {KEY_IN(place, lat, NUMBER), "degree", .help = "Goes with `lon`."},                            \
+    {KEY_IN(place, i, INDEX), .help = "The column in the mesh file, counted from 0, instead."},    \
+    {KEY_IN(place, j, INDEX), .help = "Goes with `i`."},                                           \
+    {KEY_IN(place, depth, POSITIVE), "m", "0", "Below the surface."},                              \
+    {KEY_IN(place, x, NUMBER), "m", .help = "In a box, where any place is linear between cells."}, \
+    {KEY_IN(place, y, NUMBER), "m", .help = "Goes with `x`."},                                     \
+    {KEY_IN(place, height, POSITIVE), "m", .help = "Above a box's ground; by default 0."},         \
+    {KEY_IN(place, size_x, POSITIVE), "m", .help = "In a box: that of an area round the place."},  \
+    {KEY_IN(place, size_y, POSITIVE), "m", .help = "The same along y."}
+/* clang-format on */
+
+#define SECTION tf_case_station
+static const struct tf_key station[] = {PLACE_KEYS, {0}};
 #undef SECTION
 
 #define SECTION tf_case_source
 static const struct tf_key source[] = {
-    {KEY(lon, NUMBER), "degree", .help = "The release goes into the cell with the nearest centre."},
-    {KEY(lat, NUMBER), "degree", .help = "Goes with `lon`."},
-    {KEY(i, INDEX),
-     .help = "The column in the mesh file, counted from 0, instead of `lon` and `lat`."},
-    {KEY(j, INDEX), .help = "Goes with `i`."},
-    {KEY(depth, POSITIVE), "m", "0", "Below the surface."},
+    PLACE_KEYS,
     {KEY(rate, AMOUNT),
      .help = "As `1 kg/s` or `5 GBq/day`. A plain number is in the tracer's units times m3/s."},
     {KEY(start, TEXT), .help = "A time after the run's start, or a date. By default the start."},
@@ -114,19 +215,34 @@ static const struct tf_key source[] = {
 
 #define SECTION tf_case_tracer
 static const struct tf_key tracer[] = {
-    {KEY(initial, SECTION), "value", .help = "A number, or the keys below. By default 0.", initial},
-    {KEY(age, FLAG), NULL, "false", "The time since the water was in the top cell, in years."},
+    {KEY(initial, SECTION), "value",
+     .help = "A number, or the keys below. By default `outer`, or 0.", initial},
+    {KEY(age, FLAG), NULL, "false",
+     "The time since the water was in the top cell, or the air in the lowest, in years."},
     {KEY(half_life, SPAN), .help = "Of exponential decay."},
     {KEY(units, TEXT),
      .help = "By default those of the initial field, or the sources' amount per m3."},
     {KEY(long_name, TEXT), .help = "For the output."},
-    {KEY(sources, LIST), .help = "Point sources.", source, sizeof(struct tf_case_source)},
+    {KEY(sources, LIST), .help = "At points; in a box also over areas.", source,
+     sizeof(struct tf_case_source)},
+    {KEY(outer, SECTION), "value",
+     .help = "What lies beyond a box's sides: a number, or the keys below. By default a constant "
+             "`initial`, or 0.",
+     outer},
+    {KEY(ground, SECTION), "speed", .keys = ground},
+    {KEY(top_flux, NUMBER), "1", "0",
+     "Into a box through its top: Kz dq/dz, in the tracer's units times m/s."},
+    {KEY(settling, POSITIVE), "m/s", "0", "The speed at which it falls, in a box."},
+    {KEY(exact, FLAG), NULL, "false",
+     "Report `error_l2` against the exact plume, if the case is one."},
     {0}};
 #undef SECTION
 
 #define SECTION tf_case_output
 static const struct tf_key output[] = {
     {KEY(every, SPAN), .help = "The interval between records. The last step is always written."},
+    {KEY(stations_every, SPAN), .help = "Stations are read after the step that passes each "
+                                        "multiple. By default after every step."},
     {KEY(precision, CHOICE), "double single", "single", "Of the tracers in `tracers.nc`."},
     {KEY(means, FLAG), NULL, "false",
      "Also write `NAME_mean`, the time mean since the record before."},
@@ -149,11 +265,13 @@ const struct tf_key tf_case_keys[] = {
     {KEY(flow, SECTION), .keys = flow},
     {KEY(dynamics, SECTION), .keys = dynamics},
     {"time", TF_KEY_SECTION, offsetof(struct tf_case, time), .keys = time_keys},
-    {KEY(advection, CHOICE), "upwind muscl", "muscl", "The advection scheme."},
+    {KEY(advection, CHOICE), "upwind muscl spline", "muscl", "The advection scheme."},
     {KEY(diffusion, SECTION), .keys = diffusion},
     {KEY(tracers, NAMED),
      .help = "Each under its own name: a letter, then letters, digits, `_` or `-`.", tracer,
      sizeof(struct tf_case_tracer)},
+    {KEY(stations, NAMED), .help = "Places, each under its own name, for `stations.nc`.", station,
+     sizeof(struct tf_case_station)},
     {KEY(output, SECTION), .keys = output},
     {KEY(restart, SECTION), .keys = restart},
     {0}};

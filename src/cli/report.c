@@ -18,6 +18,9 @@ static const char *topology_text(const struct tf_grid *grid, struct tf_pool *poo
                                         "periodic in x and y"};
     static const char *const folds[] = {"", ", north fold on a T pivot",
                                         ", north fold on an F pivot"};
+    if (grid->region)
+        return tf_format(pool, "open, cells of %g x %g m over %s", grid->region->dx,
+                         grid->region->dy, grid->region->flat ? "flat ground" : "terrain");
     const bool halos = grid->stored.ni != grid->nx || grid->stored.nj != grid->ny;
     return tf_format(pool, "%s%s%s", sides[grid->periodic_x + 2 * grid->periodic_y],
                      folds[grid->fold], halos ? ", halos stored" : "");
@@ -55,6 +58,14 @@ static void report_flow(FILE *stream, const struct tf_model *m, struct tf_pool *
                 m->flow.period > 0
                     ? tf_format(pool, ", looped every %g days", m->flow.period / TF_DAY)
                     : "");
+    if (m->flow.correction)
+        fprintf(stream, "correction up to %.2g m/s makes it mass-consistent\n",
+                m->flow.corrected_speed);
+    if (m->domain.grid.region) {
+        fprintf(stream, "imbalance  up to %.2g m/s crosses the ground\n",
+                m->stability.surface_speed);
+        return;
+    }
     if (!m->dynamics)
         fprintf(stream, "imbalance  up to %.2g m/s crosses the surface%s\n",
                 m->stability.surface_speed,
@@ -81,11 +92,13 @@ void tf_report_model(FILE *stream, const struct tf_model *m)
             tf_calendar_name(clock->calendar));
     fprintf(stream, "step       %g s, %.0f of them; %s\n", clock->dt,
             ceil((clock->end - clock->elapsed) / clock->dt - 1e-6),
-            m->stability.column < 0
+            isinf(m->stability.step)
                 ? "any step is stable"
                 : tf_format(&pool, "stable up to %g s, set at %s",
                             tf_clock_round_down(m->stability.step),
-                            tf_grid_describe(grid, &pool, m->stability.column)));
+                            m->stability.column < 0
+                                ? "the thinnest level, by settling"
+                                : tf_grid_describe(grid, &pool, m->stability.column)));
     fputs("tracers   ", stream);
     for (int n = 0; n < m->transport.count; n++)
         fprintf(stream, " %s [%s]", m->transport.tracers[n].name,
@@ -120,6 +133,11 @@ void tf_report_run(const json_t *summary, const char *folder)
         printf("\n%-*s %11.5g %11.5g", width, name, number(tracer, "min"), number(tracer, "max"));
         for (int n = 0; n < TF_COUNT(terms); n++)
             printf(" %11.4g", number(json_object_get(tracer, "budget"), terms[n]));
+    }
+    json_object_foreach(tracers, name, tracer)
+    {
+        if (json_object_get(tracer, "error_l2"))
+            printf("\nrelative L2 error of %s: %.3g", name, number(tracer, "error_l2"));
     }
     const json_t *dynamics = json_object_get(summary, "dynamics"),
                  *surface = json_object_get(dynamics, "surface");

@@ -12,10 +12,10 @@ void tf_zonal_new(struct tf_zonal *zonal, struct tf_pool *pool, const struct tf_
 }
 
 void tf_zonal_submit(const struct tf_zonal *zonal, const struct tf_flow_state *flow,
-                     const struct tf_field *q, enum tf_advection advection, double dt)
+                     const struct tf_field *q, struct tf_method method, double dt)
 {
     const struct tf_field *regions = &zonal->geometry->regions;
-    const struct zonal_args args = {tf_flow_step(flow, dt, advection, zonal->tracers),
+    const struct zonal_args args = {tf_flow_step(flow, dt, method, zonal->tracers),
                                     regions->components};
     TF_EACH_TILE (tile, q->tiling)
         tf_submit_zonal(q->runtime, tf_tile_work(q->tiling, tile), args,

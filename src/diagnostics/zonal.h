@@ -18,7 +18,7 @@ void tf_zonal_new(struct tf_zonal *zonal, struct tf_pool *pool, const struct tf_
 
 /* The fluxes are those that the advection scheme would make in a step of dt. */
 void tf_zonal_submit(const struct tf_zonal *zonal, const struct tf_flow_state *flow,
-                     const struct tf_field *q, enum tf_advection advection, double dt);
+                     const struct tf_field *q, struct tf_method method, double dt);
 
 /* A ZONAL_ term over row j and level k, either of which may be TF_ALL. */
 double tf_zonal_sum(const struct tf_zonal *zonal, int basin, int tracer, int term, int j, int k);

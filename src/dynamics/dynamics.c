@@ -17,20 +17,11 @@ static struct tf_leap leap_on(const struct tf_dynamics *d, int tile, double dt)
                             forward};
 }
 
-/* With the faces on the tile's south and west edges. */
-static struct tf_work faces_of(const struct tf_tiling *tiling, int tile)
-{
-    struct tf_work work = tf_tile_work(tiling, tile);
-    work.ni++;
-    work.nj++;
-    return work;
-}
-
 struct tf_flow_state tf_dynamics_flow(const struct tf_dynamics *d)
 {
     const struct tf_geometry *g = d->geometry;
     TF_EACH_TILE (tile, d->state.tiling)
-        tf_submit_thicken(d->state.runtime, faces_of(d->state.tiling, tile),
+        tf_submit_thicken(d->state.runtime, tf_face_work(d->state.tiling, tile),
                           (struct thicken_args){leap_on(d, tile, d->dt)},
                           (union thicken_blocks){.parallels = d->parallels,
                                                  .state = d->state.blocks[tile],
@@ -75,7 +66,7 @@ static void submit_explicit(const struct tf_dynamics *d, int tile, double dt)
 static void submit_implicit(const struct tf_dynamics *d, int tile, double dt)
 {
     const struct tf_leap leap = leap_on(d, tile, dt);
-    tf_submit_accelerate(d->state.runtime, faces_of(d->state.tiling, tile),
+    tf_submit_accelerate(d->state.runtime, tf_face_work(d->state.tiling, tile),
                          (struct accelerate_args){leap},
                          (union accelerate_blocks){.parallels = d->parallels,
                                                    .couplings = d->couplings,
@@ -107,7 +98,7 @@ int tf_dynamics_step(struct tf_dynamics *d, double dt, struct tf_flow_state *flo
     TF_EACH_TILE (tile, d->state.tiling)
         submit_implicit(d, tile, dt);
     tf_exchange_submit(d->state_exchange, &d->state);
-    tf_stability_submit(flow, d->options.advection, &d->limit);
+    tf_stability_submit(flow, d->options.method, &d->limit);
     for (int mode = 0; mode < d->modes.count; mode++)
         d->iterations += d->outcomes[mode].iterations;
     d->last_step = dt;

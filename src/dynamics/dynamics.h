@@ -11,7 +11,7 @@
 struct tf_dynamics_options {
     double viscosity, tolerance;
     double lateral, vertical; /* the tracers' diffusivities */
-    enum tf_advection advection;
+    struct tf_method method;
 };
 
 struct tf_dynamics {

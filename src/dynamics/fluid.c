@@ -129,29 +129,6 @@ static void make_column(const struct making *m, int i, int j)
     }
 }
 
-struct stack {
-    const double *maps;
-    const struct tf_grid *grid;
-};
-
-static int read_stack(const void *self, int k, struct tf_box window, double *map,
-                      struct tf_error *err)
-{
-    (void)err;
-    const struct stack *stack = self;
-    TF_EACH_COLUMN (column, window, stack->grid->nx)
-        map[column] = stack->maps[k * tf_grid_columns(stack->grid) + column];
-    return TF_OK;
-}
-
-struct tf_layers tf_fluid_layers(struct tf_pool *pool, const struct tf_grid *grid,
-                                 const double *maps)
-{
-    struct stack *stack = TF_NEW(pool, struct stack, 1);
-    *stack = (struct stack){maps, grid};
-    return (struct tf_layers){TF_VOLUME, .read = read_stack, stack};
-}
-
 /* A layer's nominal thickness is its mean. */
 static int make_levels(const struct tf_fluid *f, struct tf_grid *grid, struct tf_pool *pool,
                        struct tf_error *err)
@@ -175,7 +152,7 @@ static int make_levels(const struct tf_fluid *f, struct tf_grid *grid, struct tf
         e3w[k] = k ? grid->depth[k] - grid->depth[k - 1] : 2 * grid->depth[0];
     }
     grid->moving = true;
-    grid->e3t = grid->e3u = grid->e3v = tf_fluid_layers(pool, grid, f->initial.h);
+    grid->e3t = grid->e3u = grid->e3v = tf_layers_of_maps(pool, grid, f->initial.h);
     grid->e3w = (struct tf_layers){.rank = TF_PROFILE, .point = TF_W, .dry = 1, .profile = e3w};
     return tf_grid_close(grid, err);
 }

@@ -35,8 +35,4 @@ struct tf_fluid {
 int tf_fluid_make(struct tf_fluid *fluid, struct tf_grid *grid, struct tf_pool *pool,
                   const long size[3], struct tf_fluid_options options, struct tf_error *err);
 
-/* Maps of every layer, as the source of a field. */
-struct tf_layers tf_fluid_layers(struct tf_pool *pool, const struct tf_grid *grid,
-                                 const double *maps);
-
 #endif

@@ -82,14 +82,14 @@ static int load_start(struct tf_dynamics *d, struct tf_pool *pool, struct tf_err
     for (long column = 0; column < tf_grid_columns(f->grid); column++)
         geopotential[column] = TF_GRAVITY * f->ground[column];
     TF_TRY(tf_field_load(&d->planet,
-                         (struct tf_layers[]){tf_fluid_layers(pool, f->grid, geopotential),
-                                              tf_fluid_layers(pool, f->grid, f->coriolis)},
+                         (struct tf_layers[]){tf_layers_of_maps(pool, f->grid, geopotential),
+                                              tf_layers_of_maps(pool, f->grid, f->coriolis)},
                          PLANET_COMPONENTS, err));
     const struct tf_layers vertical = tf_layers_constant(pool, f->grid, d->options.vertical);
     TF_TRY(tf_field_load(&d->vertical, &vertical, 1, err));
-    const struct tf_layers present[STATE_CHANGE] = {tf_fluid_layers(pool, f->grid, f->initial.h),
-                                                    tf_fluid_layers(pool, f->grid, f->initial.u),
-                                                    tf_fluid_layers(pool, f->grid, f->initial.v)};
+    const struct tf_layers present[STATE_CHANGE] = {tf_layers_of_maps(pool, f->grid, f->initial.h),
+                                                    tf_layers_of_maps(pool, f->grid, f->initial.u),
+                                                    tf_layers_of_maps(pool, f->grid, f->initial.v)};
     return tf_field_load(&d->state, present, STATE_CHANGE, err);
 }
 
@@ -172,7 +172,7 @@ static int load_diffusivity(struct tf_dynamics *d, struct tf_pool *pool, struct 
         along[column] = fmin(d->options.lateral, DIFFUSED_SHARE * grid->e1[TF_U][column] *
                                                      grid->e1[TF_T][column] / d->dt);
     return tf_field_load(&d->lateral,
-                         (struct tf_layers[]){tf_fluid_layers(pool, grid, along),
+                         (struct tf_layers[]){tf_layers_of_maps(pool, grid, along),
                                               tf_layers_constant(pool, grid, d->options.lateral)},
                          2, err);
 }
@@ -183,7 +183,7 @@ int tf_dynamics_prepare(struct tf_dynamics *d, struct tf_pool *pool, double dt,
     d->dt = dt;
     TF_TRY(load_diffusivity(d, pool, err));
     const struct tf_flow_state flow = tf_dynamics_flow(d);
-    tf_stability_submit(&flow, d->options.advection, &d->limit);
+    tf_stability_submit(&flow, d->options.method, &d->limit);
     const struct tf_extreme rate = tf_field_extreme(&d->limit, LIMIT_RATE, true);
     *stability = explicit_limit(d);
     if (rate.value * stability->step > 1)

@@ -1,6 +1,7 @@
 #include "flow/flow.h"
 
 #include "base/numbers.h"
+#include "grid/region.h"
 
 #include <math.h>
 
@@ -38,7 +39,13 @@ static struct tf_layers transport(const struct tf_geometry *geometry,
 {
     const struct tf_grid *grid = geometry->map.tiling->grid;
     struct tf_layers layers = record->transports[axis];
-    if (record->velocities[axis]) {
+    if (record->velocities[axis] && layers.rank == TF_PROFILE && grid->region) {
+        double *profile = TF_NEW(pool, double, grid->nz);
+        for (int k = 0; k < grid->nz; k++)
+            profile[k] = layers.profile[k] * (axis == TF_X ? grid->region->dy : grid->region->dx) *
+                         grid->e3t.profile[k];
+        layers.profile = profile;
+    } else if (record->velocities[axis]) {
         struct through_faces *faces = TF_NEW(pool, struct through_faces, 1);
         *faces = (struct through_faces){
             grid, layers,
@@ -59,9 +66,9 @@ static int load_record(struct tf_flow_slot *slot, struct tf_pool *pool, struct t
     const struct tf_layers transports[] = {transport(flow->geometry, &record, TF_X, pool),
                                            transport(flow->geometry, &record, TF_Y, pool)};
     TF_TRY(tf_field_load(&slot->transports, transports, 2, err));
-    if (slot->lateral.rank != TF_PROFILE)
+    if (flow->reads_lateral)
         TF_TRY(tf_field_load(&slot->lateral, record.lateral, 2, err));
-    if (slot->vertical.rank != TF_PROFILE)
+    if (flow->reads_vertical)
         TF_TRY(tf_field_load(&slot->vertical, &record.vertical, 1, err));
     return TF_OK;
 }
@@ -93,11 +100,11 @@ static int finish_reading(struct tf_flow *flow, struct tf_error *err)
         slot->record = EMPTY;
         return status;
     }
-    TF_EACH_TILE (tile, map->tiling)
-        tf_submit_continuity(
-            map->runtime, tf_tile_work(map->tiling, tile), (struct continuity_args){0},
-            (union continuity_blocks){.map = map->blocks[tile],
-                                      .transports = slot->transports.blocks[tile]});
+    if (flow->correction)
+        return tf_correction_apply(flow->correction, &slot->transports, &flow->corrected_speed,
+                                   err);
+    if (slot->transports.rank != TF_PROFILE)
+        tf_continuity_submit(flow->geometry, &slot->transports);
     return TF_OK;
 }
 
@@ -169,10 +176,10 @@ int tf_flow_between(struct tf_flow *flow, long record, long later, double until,
             start_reading(flow, slot, next);
     }
     const struct tf_geometry *g = flow->geometry;
-    *state = (struct tf_flow_state){&g->map,          &g->e3t,          &g->e3u,
-                                    &g->e3v,          &g->e3w,          &first->transports,
-                                    &first->lateral,  &first->vertical, &second->transports,
-                                    &second->lateral, &second->vertical};
+    *state = (struct tf_flow_state){&g->map,          &g->e3t,           &g->e3u,
+                                    &g->e3v,          &g->e3w,           &first->transports,
+                                    &first->lateral,  &first->vertical,  &second->transports,
+                                    &second->lateral, &second->vertical, .constant = records == 1};
     return TF_OK;
 }
 
@@ -189,20 +196,19 @@ int tf_flow_at(struct tf_flow *flow, double time, double until, struct tf_flow_s
 }
 
 /* A constant is one field, which the first slot shares with the others. */
-static int new_diffusivity(struct tf_field *field, const struct tf_field *first,
-                           struct tf_pool *pool, const struct tf_field *like, const char *name,
-                           enum tf_rank rank, int components, double constant, struct tf_error *err)
+static int new_constant(struct tf_field *field, const struct tf_field *first, struct tf_pool *pool,
+                        const struct tf_field *like, int components, double constant,
+                        struct tf_error *err)
 {
-    if (rank == TF_PROFILE && field != first) {
+    if (field != first) {
         *field = *first;
         return TF_OK;
     }
-    TF_TRY(tf_field_new(field, pool, like->runtime, like->tiling, name, rank, components, err));
+    TF_TRY(tf_field_new(field, pool, like->runtime, like->tiling, "diffusivity", TF_PROFILE,
+                        components, err));
     const struct tf_layers layers =
         tf_layers_constant(pool, like->tiling->grid, isnan(constant) ? 0 : constant);
-    return rank == TF_PROFILE
-               ? tf_field_load(field, (struct tf_layers[]){layers, layers}, components, err)
-               : TF_OK;
+    return tf_field_load(field, (struct tf_layers[]){layers, layers}, components, err);
 }
 
 static int add_slot(struct tf_flow *flow, struct tf_pool *pool, struct tf_flow_options options,
@@ -212,16 +218,17 @@ static int add_slot(struct tf_flow *flow, struct tf_pool *pool, struct tf_flow_o
     const struct tf_field *map = &flow->geometry->map;
     struct tf_flow_slot *slot = &flow->slots[flow->slot_count++];
     *slot = (struct tf_flow_slot){flow, EMPTY};
-    TF_TRY(tf_field_new(&slot->transports, pool, map->runtime, map->tiling, "transports", TF_VOLUME,
-                        3, err));
-    TF_TRY(new_diffusivity(&slot->lateral, &flow->slots->lateral, pool, map, "lateral diffusivity",
-                           source->has_lateral && isnan(options.lateral) ? source->lateral_rank
-                                                                         : TF_PROFILE,
-                           2, options.lateral, err));
-    return new_diffusivity(
-        &slot->vertical, &flow->slots->vertical, pool, map, "vertical diffusivity",
-        source->has_vertical && isnan(options.vertical) ? source->vertical_rank : TF_PROFILE, 1,
-        options.vertical, err);
+    TF_TRY(tf_field_new(&slot->transports, pool, map->runtime, map->tiling, "transports",
+                        source->even_transports ? TF_PROFILE : TF_VOLUME, 3, err));
+    TF_TRY(flow->reads_lateral ? tf_field_new(&slot->lateral, pool, map->runtime, map->tiling,
+                                              "lateral diffusivity", source->lateral_rank, 2, err)
+                               : new_constant(&slot->lateral, &flow->slots->lateral, pool, map, 2,
+                                              options.lateral, err));
+    return flow->reads_vertical
+               ? tf_field_new(&slot->vertical, pool, map->runtime, map->tiling,
+                              "vertical diffusivity", source->vertical_rank, 1, err)
+               : new_constant(&slot->vertical, &flow->slots->vertical, pool, map, 1,
+                              options.vertical, err);
 }
 
 int tf_flow_new(struct tf_flow *flow, struct tf_pool *pool, const struct tf_geometry *geometry,
@@ -229,8 +236,14 @@ int tf_flow_new(struct tf_flow *flow, struct tf_pool *pool, const struct tf_geom
                 struct tf_error *err)
 {
     struct tf_runtime *runtime = geometry->map.runtime;
-    *flow = (struct tf_flow){geometry, source, options.period,
-                             TF_NEW(pool, struct tf_flow_slot, source->records)};
+    *flow = (struct tf_flow){geometry,
+                             source,
+                             options.period,
+                             source->has_lateral && isnan(options.lateral),
+                             source->has_vertical && isnan(options.vertical),
+                             .slots = TF_NEW(pool, struct tf_flow_slot, source->records)};
+    if (options.correct && !source->even_transports)
+        TF_TRY(tf_correction_new(&flow->correction, pool, geometry, err));
     const double before = runtime->field_bytes;
     TF_TRY(tf_agree(runtime->ranks, add_slot(flow, pool, options, err), err));
 

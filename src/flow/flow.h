@@ -4,12 +4,13 @@
 #define TF_FLOW_FLOW_H
 
 #include "base/job.h"
-#include "flow/geometry.h"
+#include "flow/correction.h"
 #include "flow/source.h"
 
 struct tf_flow_options {
     double lateral, vertical; /* constant diffusivities; NaN for the source's, or else 0 */
     double period;            /* of the loop; 0 holds the first and last records instead */
+    bool correct;             /* whether to make each record mass-consistent */
 };
 
 /* What kernels with TF_FLOW_BUFFERS take. */
@@ -17,18 +18,30 @@ struct tf_flow_options {
 struct tf_flow_state {
     TF_FLOW_BUFFERS(TF_FLOW_MEMBER)
     double weight;
-    bool swelling;
+    bool constant, swelling;
     /* The transport through east faces, if it is left to codelets/remap.h, and each tile's rings.
      */
     const struct tf_field *eastward;
     struct tf_block *const *rings;
 };
 
+struct tf_method {
+    enum tf_advection advection;
+    enum tf_scheme scheme;
+    bool tilted;
+};
+
 static inline struct tf_step tf_flow_step(const struct tf_flow_state *flow, double dt,
-                                          enum tf_advection advection, int tracers)
+                                          struct tf_method method, int tracers)
 {
-    return (struct tf_step){dt,      flow->weight,      advection,
-                            tracers, flow->weight == 0, flow->swelling};
+    return (struct tf_step){dt,
+                            flow->weight,
+                            method.advection,
+                            tracers,
+                            flow->weight == 0,
+                            flow->swelling,
+                            method.scheme,
+                            method.tilted};
 }
 
 /* Initialises those buffers of a task, from `flow` and `tile` in scope. */
@@ -39,6 +52,9 @@ struct tf_flow {
     const struct tf_geometry *geometry;
     const struct tf_flow_source *source;
     double period;
+    bool reads_lateral, reads_vertical;
+    struct tf_correction *correction; /* or NULL */
+    double corrected_speed;           /* the largest change that it has made [m/s] */
     struct tf_flow_slot *slots, *reading;
     int slot_count;
     struct tf_job reader;

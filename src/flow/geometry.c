@@ -1,6 +1,9 @@
 #include "flow/geometry.h"
 
 #include "base/numbers.h"
+#include "grid/region.h"
+
+#include <math.h>
 
 enum quantity { LEVELS, CLEAR_LEVELS, AREA, PER_AREA, ASPECT };
 
@@ -76,6 +79,43 @@ static int load_maps(struct tf_geometry *geometry, struct tf_pool *pool, const s
     return tf_field_load(&geometry->regions, regions, grid->basins, err);
 }
 
+static double density_at(const void *self, const struct tf_grid *grid, enum tf_point point, int i,
+                         int j, int k)
+{
+    (void)self;
+    return tf_region_density(grid->region, tf_region_spot(grid, point, i, j, k).altitude);
+}
+
+static double height_at(const void *self, const struct tf_grid *grid, enum tf_point point, int i,
+                        int j, int k)
+{
+    (void)self;
+    const double altitude = tf_region_spot(grid, TF_T, i, j, k).altitude;
+    return point == TF_T ? altitude
+           : k > 0       ? 1 / (altitude - tf_region_spot(grid, TF_T, i, j, k - 1).altitude)
+                         : 0;
+}
+
+static int add_air(struct tf_geometry *geometry, struct tf_pool *pool, struct tf_error *err)
+{
+    const struct tf_field *map = &geometry->map;
+    const struct tf_grid *grid = map->tiling->grid;
+    const struct tf_layers density =
+        tf_region_layers(pool, grid, TF_W, grid->region->flat || isinf(grid->region->scale_height),
+                         density_at, NULL);
+    TF_TRY(tf_field_new(&geometry->density, pool, map->runtime, map->tiling, "density",
+                        density.rank, 1, err));
+    TF_TRY(tf_field_load(&geometry->density, &density, 1, err));
+    if (grid->region->flat)
+        return TF_OK;
+    const struct tf_layers heights[HEIGHT_COMPONENTS] = {
+        tf_region_layers(pool, grid, TF_T, false, height_at, NULL),
+        tf_region_layers(pool, grid, TF_W, false, height_at, NULL)};
+    TF_TRY(tf_field_new(&geometry->heights, pool, map->runtime, map->tiling, "heights", TF_VOLUME,
+                        HEIGHT_COMPONENTS, err));
+    return tf_field_load(&geometry->heights, heights, HEIGHT_COMPONENTS, err);
+}
+
 int tf_geometry_new(struct tf_geometry *geometry, struct tf_pool *pool, struct tf_runtime *runtime,
                     const struct tf_tiling *tiling, struct tf_error *err)
 {
@@ -98,5 +138,5 @@ int tf_geometry_new(struct tf_geometry *geometry, struct tf_pool *pool, struct t
     }
     geometry->side_thickness[TF_X] = layers[1];
     geometry->side_thickness[TF_Y] = layers[2];
-    return TF_OK;
+    return grid->region ? add_air(geometry, pool, err) : TF_OK;
 }

@@ -10,6 +10,8 @@ struct tf_geometry {
         regions; /* for each basin, the levels of a column that count towards its sums */
     struct tf_field e3t, e3u, e3v, e3w;
     struct tf_layers side_thickness[2]; /* what e3u and e3v were loaded from */
+    struct tf_field density,
+        heights; /* in a limited area; the second, for codelets/tilt.h, over terrain */
 };
 
 int tf_geometry_new(struct tf_geometry *geometry, struct tf_pool *pool, struct tf_runtime *runtime,

@@ -22,6 +22,7 @@ struct tf_flow_source {
 
     bool has_lateral, has_vertical;
     enum tf_rank lateral_rank, vertical_rank;
+    bool even_transports; /* whether they are profiles */
     const char *description;
 
     /* The record can be read until the pool is released. */

@@ -1,6 +1,7 @@
 #include "grid/grid.h"
 
 #include "base/numbers.h"
+#include "grid/region.h"
 #include "kernel.h"
 
 #include <math.h>
@@ -31,6 +32,14 @@ void tf_grid_allocate(struct tf_grid *grid, struct tf_pool *pool)
     TF_APPEND(pool, grid->basin, grid->basins, ((struct tf_basin){"global", NULL}));
 }
 
+struct tf_grid tf_grid_plane(struct tf_pool *pool, int nx, int ny, int nz)
+{
+    int *levels = TF_NEW(pool, int, (long)nx *ny);
+    for (long column = 0; column < (long)nx * ny; column++)
+        levels[column] = nz;
+    return (struct tf_grid){nx, ny, nz, .levels = {levels, levels, levels}};
+}
+
 /* Positions are counted in half cells, so that the fold is one reflection for every kind of point:
  * (x, y) -> (pivot_x - x, 2 pivot_y - y). */
 long tf_grid_source(const struct tf_grid *grid, enum tf_point point, int i, int j, bool *mirrored)
@@ -56,6 +65,13 @@ long tf_grid_source(const struct tf_grid *grid, enum tf_point point, int i, int 
     return x < 0 || x >= around || y < 0 || y >= 2L * grid->ny ? -1 : y / 2 * grid->nx + x / 2;
 }
 
+long tf_grid_onward(const struct tf_grid *grid, enum tf_point point, int i, int j, bool *mirrored)
+{
+    return grid->open ? tf_grid_source(grid, point, tf_clamp(i, 0, grid->nx - 1),
+                                       tf_clamp(j, 0, grid->ny - 1), mirrored)
+                      : tf_grid_source(grid, point, i, j, mirrored);
+}
+
 long *tf_grid_stored_sources(const struct tf_grid *grid, struct tf_pool *pool)
 {
     const struct tf_box stored = grid->stored;
@@ -72,7 +88,7 @@ int tf_grid_levels(const struct tf_grid *grid, enum tf_point point, int i, int j
         return tf_min(
             tf_min(tf_grid_levels(grid, TF_U, i, j), tf_grid_levels(grid, TF_U, i, j + 1)),
             tf_min(tf_grid_levels(grid, TF_V, i, j), tf_grid_levels(grid, TF_V, i + 1, j)));
-    const long column = tf_grid_source(grid, point, i, j, NULL);
+    const long column = tf_grid_onward(grid, point, i, j, NULL);
     return column < 0 ? 0 : grid->levels[point][column];
 }
 
@@ -160,8 +176,13 @@ long tf_grid_nearest(const struct tf_grid *grid, double lon, double lat, bool we
 
 const char *tf_grid_describe(const struct tf_grid *grid, struct tf_pool *pool, long column)
 {
-    return tf_format(pool, "i=%ld j=%ld (lon %.6g, lat %.6g)", column % grid->nx - grid->stored.i,
-                     column / grid->nx - grid->stored.j, grid->lon[column], grid->lat[column]);
+    const long i = column % grid->nx, j = column / grid->nx;
+    if (grid->region)
+        return tf_format(pool, "i=%ld j=%ld (x %.6g m, y %.6g m)", i, j,
+                         tf_region_x(grid->region, (double)i),
+                         tf_region_y(grid->region, (double)j));
+    return tf_format(pool, "i=%ld j=%ld (lon %.6g, lat %.6g)", i - grid->stored.i,
+                     j - grid->stored.j, grid->lon[column], grid->lat[column]);
 }
 
 int tf_layers_read(const struct tf_layers *layers, const struct tf_grid *grid, int k,
@@ -180,6 +201,29 @@ struct tf_layers tf_layers_constant(struct tf_pool *pool, const struct tf_grid *
     for (int k = 0; k < grid->nz; k++)
         profile[k] = value;
     return (struct tf_layers){.rank = TF_PROFILE, .profile = profile};
+}
+
+struct stack {
+    const double *maps;
+    const struct tf_grid *grid;
+};
+
+static int read_stack(const void *self, int k, struct tf_box window, double *map,
+                      struct tf_error *err)
+{
+    (void)err;
+    const struct stack *stack = self;
+    TF_EACH_COLUMN (column, window, stack->grid->nx)
+        map[column] = stack->maps[k * tf_grid_columns(stack->grid) + column];
+    return TF_OK;
+}
+
+struct tf_layers tf_layers_of_maps(struct tf_pool *pool, const struct tf_grid *grid,
+                                   const double *maps)
+{
+    struct stack *stack = TF_NEW(pool, struct stack, 1);
+    *stack = (struct stack){maps, grid};
+    return (struct tf_layers){TF_VOLUME, .read = read_stack, stack};
 }
 
 /* The one value that a level has at its wet points, or NaN. */

@@ -27,7 +27,8 @@ struct tf_box {
 
 enum tf_rank { TF_PROFILE, TF_MAP, TF_VOLUME };
 
-/* What a field is beyond a fold. A component along x or y is opposite. */
+/* What a field is beyond a fold, and whether it goes on beyond an open side. A component along x or
+ * y is opposite. */
 enum tf_mirror { TF_SAME, TF_OPPOSITE, TF_NOTHING };
 
 /* A field that is produced one level at a time, so that nobody holds all of it. */
@@ -51,7 +52,9 @@ struct tf_grid {
     int nx, ny, nz;
     bool periodic_x, periodic_y;
     enum tf_fold fold;
-    struct tf_box stored; /* the files' arrays, halos included, in the grid's indices */
+    bool open; /* whether flow passes the sides; the grid then goes on as it is at its edge */
+    struct tf_region *region; /* NULL but for a limited area */
+    struct tf_box stored;     /* the files' arrays, halos included, in the grid's indices */
 
     /* Wet levels at T, U and V points; 0 where a fold makes a point the copy of another. */
     int *levels[3];
@@ -88,12 +91,18 @@ int tf_grid_check_size(long nx, long ny, long nz, struct tf_error *err);
 /* Allocates the maps of a grid whose size and topology are set. */
 void tf_grid_allocate(struct tf_grid *grid, struct tf_pool *pool);
 
+/* All wet and closed, without positions or sizes: enough for tiles and fields. */
+struct tf_grid tf_grid_plane(struct tf_pool *pool, int nx, int ny, int nz);
+
 /* Given the levels at T points, derives those at faces. */
 int tf_grid_close(struct tf_grid *grid, struct tf_error *err);
 
 /* The column that holds the value of any point, in the grid or around it; -1 beyond a wall.
  * `mirrored`, unless NULL, tells whether the way there crosses the fold. */
 long tf_grid_source(const struct tf_grid *grid, enum tf_point point, int i, int j, bool *mirrored);
+
+/* The same, but beyond an open side the column at the edge. */
+long tf_grid_onward(const struct tf_grid *grid, enum tf_point point, int i, int j, bool *mirrored);
 
 /* The same for each column of the files' arrays. */
 long *tf_grid_stored_sources(const struct tf_grid *grid, struct tf_pool *pool);
@@ -108,11 +117,11 @@ struct tf_wet {
 };
 #define tf_is_wet(wet, column) ((wet).k < (wet).levels[column])
 
-/* The surface is no W point that anything is read at. */
+/* The sea's surface is no W point that anything is read at. */
 static inline struct tf_wet tf_grid_wet(const struct tf_grid *grid, enum tf_point point, int k)
 {
     return (struct tf_wet){grid->levels[point == TF_W ? TF_T : point],
-                           point == TF_W && k == 0 ? grid->nz : k};
+                           point == TF_W && k == 0 && !grid->region ? grid->nz : k};
 }
 
 long tf_grid_wet_cells(const struct tf_grid *grid);
@@ -137,6 +146,10 @@ int tf_layers_read(const struct tf_layers *layers, const struct tf_grid *grid, i
                    struct tf_box window, double *map, struct tf_error *err);
 
 struct tf_layers tf_layers_constant(struct tf_pool *pool, const struct tf_grid *grid, double value);
+
+/* A map for each level, one after another. */
+struct tf_layers tf_layers_of_maps(struct tf_pool *pool, const struct tf_grid *grid,
+                                   const double *maps);
 
 /* Makes the layers a profile if, within the window, they depend on the level alone. */
 int tf_layers_simplify(struct tf_layers *layers, struct tf_pool *pool, const struct tf_grid *grid,

@@ -89,7 +89,7 @@ static int define_variable(const struct tf_schema *schema,
         if (n < rank - 2 || dimensions[n] == records)
             chunk[n] = 1;
 
-    const nc_type type = (const nc_type[]){NC_DOUBLE, NC_FLOAT, NC_INT}[variable->type];
+    const nc_type type = (const nc_type[]){NC_DOUBLE, NC_FLOAT, NC_INT, NC_STRING}[variable->type];
     const double fill = TF_FILL_VALUE;
     NC_TRY(nc_def_var(file, variable->name, type, rank, dimensions, id));
     if (compressed && !variable->values) {
@@ -115,7 +115,9 @@ int tf_schema_define(const struct tf_schema *schema, int file, bool compressed)
     for (int n = 0; n < schema->variable_count; n++) {
         NC_TRY(nc_inq_varid(file, schema->variables[n].name, &id));
         if (schema->variables[n].values && id >= existing)
-            NC_TRY(nc_put_var_double(file, id, schema->variables[n].values));
+            NC_TRY(schema->variables[n].type == TF_TEXT
+                       ? nc_put_var(file, id, schema->variables[n].values)
+                       : nc_put_var_double(file, id, schema->variables[n].values));
     }
     return NC_NOERR;
 }

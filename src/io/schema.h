@@ -9,7 +9,7 @@
 #define TF_FILL_VALUE 1e20
 #define TF_RECORDS 0 /* the length of the dimension that grows */
 
-enum tf_type { TF_DOUBLE, TF_SINGLE, TF_INTEGER };
+enum tf_type { TF_DOUBLE, TF_SINGLE, TF_INTEGER, TF_TEXT };
 
 struct tf_schema_dimension {
     const char *name;
@@ -21,7 +21,7 @@ struct tf_schema_variable {
     const char *dimensions; /* their names, separated by spaces */
     enum tf_type type;
     bool has_gaps;              /* where it holds TF_FILL_VALUE */
-    const double *values;       /* all of them; or NULL, if they come later, map by map */
+    const void *values;         /* all, as doubles or strings; or NULL, if they come map by map */
     const char *attributes[16]; /* name, text, name, text, ... */
 };
 

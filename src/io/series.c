@@ -276,11 +276,17 @@ int tf_series_put(struct tf_series *series, const char *name, int layer, const d
     return TF_OK;
 }
 
-int tf_series_commit(struct tf_series *series, double time, struct tf_error *err)
+int tf_series_append(struct tf_series *series, double time, struct tf_error *err)
 {
     TF_TRY(tf_series_put(series, "time", 0, &time, err));
     series->records++;
     series->end = time;
+    return TF_OK;
+}
+
+int tf_series_commit(struct tf_series *series, double time, struct tf_error *err)
+{
+    TF_TRY(tf_series_append(series, time, err));
     return commit(series, err);
 }
 

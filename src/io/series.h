@@ -23,7 +23,8 @@ double tf_series_end(const struct tf_series *series);
 int tf_series_put(struct tf_series *series, const char *name, int layer, const double *values,
                   struct tf_error *err);
 
-/* Finishes the record. */
+/* Both finish the record; the second also commits it, with any before it. */
+int tf_series_append(struct tf_series *series, double time, struct tf_error *err);
 int tf_series_commit(struct tf_series *series, double time, struct tf_error *err);
 
 /* Waits until the finished records are on disk. */

@@ -92,7 +92,7 @@ static int integrate(struct diagnosis *d, int record, struct tf_error *err)
     tf_pool_release(&pool);
     TF_TRY(tf_agree(ranks, status, err));
     flow.e3t = &d->e3t;
-    tf_zonal_submit(&d->zonal, &flow, &d->q, TF_CENTRED, 0);
+    tf_zonal_submit(&d->zonal, &flow, &d->q, (struct tf_method){TF_CENTRED}, 0);
     tf_sums_reduce(&d->zonal.sums);
     TF_TRY(tf_agree(ranks, tf_runtime_status(&d->domain.runtime, err), err));
     if (ranks->rank > 0)
@@ -142,6 +142,8 @@ static int read_input(struct diagnosis *d, struct tf_pool *pool, const struct tf
                       const struct tf_case *c, struct tf_error *err)
 {
     double period;
+    if (tf_case_gives(c, "grid.box"))
+        return tf_case_fail(c, err, "grid.box", "diagnose is for NEMO's output; leave the key out");
     TF_TRY(tf_domain_read(&d->domain, pool, ranks, c, true, err));
     return tf_clock_start(&d->clock, c, &d->domain.source, &period, err);
 }

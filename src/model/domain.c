@@ -1,8 +1,11 @@
 #include "model/domain.h"
 
 #include "flow/idealised.h"
+#include "flow/wind.h"
 #include "grid/idealised.h"
 #include "io/mesh.h"
+#include "model/airborne.h"
+#include "model/box.h"
 #include "model/layers.h"
 
 /* Making a grid takes long enough that one which cannot fit is better refused first. Every rank
@@ -49,6 +52,17 @@ static int make_fluid(struct tf_domain *domain, struct tf_pool *pool, const stru
     return tf_layers_from_case(domain->fluid, &domain->grid, pool, domain->c, err);
 }
 
+static int make_box(struct tf_domain *domain, struct tf_pool *pool, const struct tf_ranks *ranks,
+                    struct tf_error *err)
+{
+    const struct tf_case *c = domain->c;
+    if (check_room(c->grid.size, 24, ranks, err) != TF_OK)
+        return tf_case_blame(c, err, "grid.size");
+    TF_TRY(tf_box_from_case(&domain->grid, pool, c, err));
+    TF_TRY(tf_wind_open(&domain->source, pool, &domain->grid, c, err));
+    return tf_airborne_date_flow(&domain->source, pool, c, &domain->grid, err);
+}
+
 static int read_grid(struct tf_grid *grid, struct tf_pool *pool, const struct tf_case *c,
                      struct tf_error *err)
 {
@@ -75,6 +89,9 @@ int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct 
                    const struct tf_case *c, bool hydrography, struct tf_error *err)
 {
     domain->c = c;
+    TF_TRY(tf_box_check_keys(c, err));
+    if (tf_case_has_box(c))
+        return make_box(domain, pool, ranks, err);
     const bool dynamic = c->dynamics.initial != TF_UNSET;
     if ((c->flow.files.count > 0) + (c->flow.idealised != TF_UNSET) + dynamic != 1)
         return tf_case_fail(c, err, "flow",

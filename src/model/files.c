@@ -5,15 +5,14 @@
 #include <errno.h>
 #include <string.h>
 
-struct tf_schema *tf_file_schema(struct tf_pool *pool, const char *title,
-                                 const struct tf_grid *grid, const struct tf_clock *clock,
-                                 bool bounds)
+struct tf_schema *tf_time_schema(struct tf_pool *pool, const char *title,
+                                 const struct tf_clock *clock, bool bounds)
 {
     struct tf_schema *schema = TF_NEW(pool, struct tf_schema, 1);
     *schema = (struct tf_schema){
         pool, {"Conventions", "CF-1.8", "title", title, "source", PACKAGE_STRING}};
     tf_schema_dimension(schema, "time", TF_RECORDS);
-    tf_schema_dimension(schema, "z", grid->nz);
+
     tf_schema_dimension(schema, "bounds", 2);
     const char *units =
         tf_format(pool, "seconds since %s", tf_date_text(pool, clock->calendar, clock->start));
@@ -26,15 +25,26 @@ struct tf_schema *tf_file_schema(struct tf_pool *pool, const char *title,
     if (bounds)
         tf_schema_variable(schema, (struct tf_schema_variable){"time_bounds", "time bounds"});
 
+    return schema;
+}
+
+struct tf_schema *tf_file_schema(struct tf_pool *pool, const char *title,
+                                 const struct tf_grid *grid, const struct tf_clock *clock,
+                                 bool bounds)
+{
+    struct tf_schema *schema = tf_time_schema(pool, title, clock, bounds);
+    tf_schema_dimension(schema, "z", grid->nz);
     double *edges = TF_NEW(pool, double, 2 * grid->nz);
     for (int n = 0; n < 2 * grid->nz; n++)
         edges[n] = grid->depth_edges[(n + 1) / 2];
     tf_schema_variable(
-        schema,
-        (struct tf_schema_variable){
-            "z", "z", .values = grid->depth,
-            .attributes = {"standard_name", "depth", "long_name", "nominal depth of the level",
-                           "axis", "Z", "units", "m", "positive", "down", "bounds", "z_bounds"}});
+        schema, (struct tf_schema_variable){
+                    "z", "z", .values = grid->depth,
+                    .attributes = {"standard_name", grid->region ? "height" : "depth", "long_name",
+                                   grid->region ? "height of the level where the ground is at 0"
+                                                : "nominal depth of the level",
+                                   "axis", "Z", "units", "m", "positive",
+                                   grid->region ? "up" : "down", "bounds", "z_bounds"}});
     tf_schema_variable(schema,
                        (struct tf_schema_variable){"z_bounds", "z bounds", .values = edges});
     return schema;

@@ -7,8 +7,11 @@
 #include "model/clock.h"
 #include "transport/tracer.h"
 
-/* A schema with the title, and the axes of time and depth. Time counts seconds from the clock's
- * start. */
+/* A schema with the title and the axis of time, which counts seconds from the clock's start. */
+struct tf_schema *tf_time_schema(struct tf_pool *pool, const char *title,
+                                 const struct tf_clock *clock, bool bounds);
+
+/* The same with the axis of levels. */
 struct tf_schema *tf_file_schema(struct tf_pool *pool, const char *title,
                                  const struct tf_grid *grid, const struct tf_clock *clock,
                                  bool bounds);
@@ -40,7 +43,9 @@ int tf_zonal_file_write(const struct tf_zonal_file *file, double time, struct tf
 struct tf_tracer_file {
     const struct tf_grid *grid;
     const struct tf_tracer *tracers;
-    const char **mean_names;
+    const char **mean_names,
+        **deposition_names; /* the second only of tracers that reach the ground */
+    bool deposits;
     struct tf_schema *schema;
     struct tf_series *series;
     long *sources; /* for each column of the file, the grid's */
@@ -51,13 +56,16 @@ void tf_tracer_file_plan(struct tf_tracer_file *file, struct tf_pool *pool, cons
                          const struct tf_grid *grid, const struct tf_tracer *tracers,
                          const struct tf_clock *clock);
 
-/* Collective, all three. The means are a field of time integrals up to `time`. */
+/* Collective, all of them. The means are a field of time integrals up to `time`. */
 int tf_tracer_file_put_volumes(const struct tf_tracer_file *file, const struct tf_field *e3t,
                                struct tf_error *err);
 int tf_tracer_file_put(const struct tf_tracer_file *file, const struct tf_field *q,
                        struct tf_error *err);
 int tf_tracer_file_put_means(const struct tf_tracer_file *file, const struct tf_field *integrals,
                              const double *since, double time, struct tf_error *err);
+
+int tf_tracer_file_put_deposits(const struct tf_tracer_file *file, const struct tf_field *ledger,
+                                struct tf_error *err);
 
 /* Collective. A new summary of the workers, their tasks and the versions. */
 json_t *tf_summary_of_runtime(const struct tf_runtime *runtime);

@@ -33,6 +33,14 @@ void tf_output_accumulate(const struct tf_model *model, double began, double dt)
 int tf_output_record(struct tf_model *model, bool last, struct tf_error *err);
 int tf_output_wait(struct tf_model *model, struct tf_error *err);
 
+/* station_file.c */
+int tf_station_file_plan(struct tf_model *model, struct tf_pool *pool, struct tf_error *err);
+
+/* After the step that began at `before`: reads the stations, if that is due. */
+int tf_station_file_sample(struct tf_model *model, const struct tf_clock *before,
+                           struct tf_error *err);
+int tf_station_file_flush(struct tf_model *model, struct tf_error *err);
+
 /* restart.c */
 struct tf_restart {
     struct tf_archived archived;

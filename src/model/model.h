@@ -2,6 +2,7 @@
 #ifndef TF_MODEL_MODEL_H
 #define TF_MODEL_MODEL_H
 
+#include "diagnostics/stations.h"
 #include "diagnostics/watch.h"
 #include "dynamics/dynamics.h"
 #include "io/archive.h"
@@ -33,15 +34,17 @@ struct tf_options {
 struct tf_output {
     struct tf_tracer_file tracer_file;
     struct tf_zonal_file zonal_file;
-    struct tf_field integrals;                         /* of the tracers over time, for the means */
-    struct tf_field copy, integrals_copy, layers_copy; /* that the writer reads */
-    double window_start;                               /* the last multiple of output.every */
-    double kept_until; /* the last record that a continued run keeps */
+    struct tf_schema *station_schema;
+    struct tf_series *station_series;
+    struct tf_field integrals; /* of the tracers over time, for the means */
+    struct tf_field copy, integrals_copy, layers_copy, ledger_copy; /* that the writer reads */
+    double window_start; /* the last multiple of output.every */
+    double kept_until;   /* the last record that a continued run keeps */
     double written_until;
 
     struct tf_job writer;
     struct {
-        const struct tf_field *q, *integrals, *layers;
+        const struct tf_field *q, *integrals, *layers, *ledger;
         double time, window_start, *since;
     } record;
 };
@@ -56,6 +59,7 @@ struct tf_model {
     struct tf_transport transport;
     struct tf_zonal zonal;
     struct tf_watch watch;
+    struct tf_stations stations;
     struct tf_output output;
     double memory; /* of all ranks' fields [bytes] */
 };

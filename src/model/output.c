@@ -40,7 +40,11 @@ int tf_output_plan(struct tf_model *m, struct tf_pool *pool, struct tf_error *er
                        c->name, &m->clock);
     if (m->dynamics)
         tf_layers_plan(output->tracer_file.schema, c->output.precision);
+    if (c->stations.count)
+        TF_TRY(tf_station_file_plan(m, pool, err));
     const char *clash = tf_schema_clash(output->tracer_file.schema);
+    if (!clash && c->stations.count)
+        clash = tf_schema_clash(output->station_schema);
     if (clash)
         return tf_case_fail(c, err, tf_format(pool, "tracers.%s", clash),
                             "the output needs this name for something else; rename the tracer");
@@ -58,6 +62,9 @@ int tf_output_plan(struct tf_model *m, struct tf_pool *pool, struct tf_error *er
     if (m->dynamics)
         TF_TRY(tf_field_new(&output->layers_copy, pool, q->runtime, q->tiling, "layers for output",
                             TF_VOLUME, STATE_CHANGE, err));
+    if (output->tracer_file.deposits)
+        TF_TRY(tf_field_new(&output->ledger_copy, pool, q->runtime, q->tiling, "ledger for output",
+                            TF_MAP, m->transport.ledger.components, err));
     return new_like_tracers(&output->copy, pool, q, "tracers for output", err);
 }
 
@@ -70,6 +77,10 @@ static int open_files(struct tf_model *m, struct tf_pool *pool, bool continued,
     TF_TRY(tf_series_open(&output->tracer_file.series, pool,
                           tf_format(pool, "%s/tracers.nc", folder), output->tracer_file.schema,
                           output->kept_until, err));
+    if (m->stations.count)
+        TF_TRY(tf_series_open(&output->station_series, pool,
+                              tf_format(pool, "%s/stations.nc", folder), output->station_schema,
+                              m->clock.elapsed, err));
     return tf_series_open(&output->zonal_file.series, pool, tf_format(pool, "%s/zonal.nc", folder),
                           output->zonal_file.schema, output->kept_until, err);
 }
@@ -114,6 +125,22 @@ static int check_totals(const struct tf_model *m, struct tf_error *err)
     return TF_OK;
 }
 
+enum part { SNAPSHOTS, MEANS, DEPOSITS, LAYERS, PARTS };
+
+static int put_part(const struct tf_model *m, enum part part, struct tf_error *err)
+{
+    const struct tf_output *output = &m->output;
+    const struct tf_tracer_file *file = &output->tracer_file;
+    if (part == MEANS && output->record.integrals)
+        return tf_tracer_file_put_means(file, output->record.integrals, output->record.since,
+                                        output->record.time, err);
+    if (part == DEPOSITS && output->record.ledger)
+        return tf_tracer_file_put_deposits(file, output->record.ledger, err);
+    if (part == LAYERS && output->record.layers)
+        return tf_layers_put(file, m->domain.fluid, output->record.layers, err);
+    return part == SNAPSHOTS ? tf_tracer_file_put(file, output->record.q, err) : TF_OK;
+}
+
 /* Every rank takes part in all of the gathering, whatever has failed on rank 0. */
 static int write_record(void *model, struct tf_error *err)
 {
@@ -121,19 +148,12 @@ static int write_record(void *model, struct tf_error *err)
     const struct tf_output *output = &m->output;
     const struct tf_tracer_file *file = &output->tracer_file;
     const double time = output->record.time;
-    struct tf_error later;
     tf_sums_reduce(&m->zonal.sums);
-    int status = tf_tracer_file_put(file, output->record.q, err);
-    if (m->domain.c->output.means) {
-        const int means =
-            tf_tracer_file_put_means(file, output->record.integrals, output->record.since, time,
-                                     status == TF_OK ? err : &later);
-        status = status == TF_OK ? means : status;
-    }
-    if (m->dynamics) {
-        const int layers = tf_layers_put(file, m->domain.fluid, output->record.layers,
-                                         status == TF_OK ? err : &later);
-        status = status == TF_OK ? layers : status;
+    int status = TF_OK;
+    for (int part = 0; part < PARTS; part++) {
+        struct tf_error later;
+        const int put = put_part(m, part, status == TF_OK ? err : &later);
+        status = status == TF_OK ? put : status;
     }
     if (status != TF_OK || m->domain.tiling.rank > 0)
         return status;
@@ -162,6 +182,10 @@ int tf_output_record(struct tf_model *m, bool last, struct tf_error *err)
         output->record.layers =
             last ? &m->dynamics->state : copied(m, &m->dynamics->state, &output->layers_copy);
     }
+    TF_TRY(tf_station_file_flush(m, err));
+    if (output->tracer_file.deposits)
+        output->record.ledger =
+            last ? &m->transport.ledger : copied(m, &m->transport.ledger, &output->ledger_copy);
     TF_TRY(tf_model_submit_zonal(m, err));
     output->record.q = last ? &m->transport.q : copied(m, &m->transport.q, &output->copy);
     if (m->domain.c->output.means)

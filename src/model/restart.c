@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define FORMAT_VERSION 1
+#define MOST_FIELDS 5
 
 /* A field's variables are named PART_TRACER; with no parts, by the names alone. */
 struct stored_field {
@@ -17,11 +18,13 @@ struct stored_field {
     const char *const *names;
 };
 
-static int stored_fields(struct tf_model *m, struct stored_field fields[4])
+static int stored_fields(struct tf_model *m, struct stored_field fields[MOST_FIELDS])
 {
-    static const char *const state[] = {"state"}, *const integral[] = {"integral"};
-    static const char *const ledger[LEDGER_COMPONENTS] = {"boundary", "boundaryerror", "decay",
-                                                          "decayerror", "failed"};
+    static const char *const state[] = {"state"}, *const integral[] = {"integral"},
+                             *const history[] = {"history"};
+    static const char *const ledger[LEDGER_COMPONENTS] = {"boundary",    "boundaryerror", "decay",
+                                                          "decayerror",  "failed",        "ground",
+                                                          "grounderror", "inflow"};
     static const char *const layers[STATE_COMPONENTS] = {
         "h", "u", "v", "h_change", "u_change", "v_change", "east_crossed", "north_crossed"};
     fields[0] = (struct stored_field){&m->transport.q, 1, state};
@@ -29,6 +32,8 @@ static int stored_fields(struct tf_model *m, struct stored_field fields[4])
     int count = 2;
     if (m->domain.c->output.means)
         fields[count++] = (struct stored_field){&m->output.integrals, 1, integral};
+    if (m->transport.history.blocks)
+        fields[count++] = (struct stored_field){&m->transport.history, 1, history};
     if (m->dynamics)
         fields[count++] = (struct stored_field){&m->dynamics->state, 0, layers};
     return count;
@@ -41,6 +46,18 @@ static const char *variable_name(const struct tf_model *m, struct stored_field s
         return stored.names[component];
     return tf_format(pool, "%s_%s", stored.names[component % stored.parts],
                      m->transport.tracers[component / stored.parts].name);
+}
+
+static const char *rim_name(const struct tf_model *m, int component, struct tf_pool *pool)
+{
+    static const char *const names[RIM_COMPONENTS] = {"rimdeparture", "riminflow", "rimgain",
+                                                      "rimerror"};
+    return variable_name(m, (struct stored_field){NULL, RIM_COMPONENTS, names}, component, pool);
+}
+
+static int rim_components(const struct tf_model *m)
+{
+    return m->domain.grid.open ? m->transport.count * RIM_COMPONENTS : 0;
 }
 
 static const char *fingerprint(const struct tf_grid *grid, struct tf_pool *pool)
@@ -65,10 +82,10 @@ static char *state_text(const struct tf_model *m, struct tf_pool *pool)
     for (const struct tf_tracer *t = m->transport.tracers;
          t < m->transport.tracers + m->transport.count; t++)
         json_object_set_new(tracers, t->name,
-                            json_pack("{ss sb sf s[ff] s[ff] sf}", "units", t->units, "age", t->age,
-                                      "initial", t->initial, "source", t->source.sum,
+                            json_pack("{ss sb sf s[ff] s[ff] sf sf}", "units", t->units, "age",
+                                      t->age, "initial", t->initial, "source", t->source.sum,
                                       t->source.error, "decayed", t->decayed.sum, t->decayed.error,
-                                      "mean_since", t->mean_since));
+                                      "mean_since", t->mean_since, "last_step", t->last_step));
     json_t *state = json_pack(
         "{ss s[iii] sf ss sf sf sf sI sf sf so}", "grid", fingerprint(grid, pool), "size", grid->nx,
         grid->ny, grid->nz, "volume", m->transport.volume, "calendar",
@@ -111,6 +128,8 @@ static int begin_file(struct writing *w, const struct stored_field *fields, int 
     const struct tf_grid *grid = &m->domain.grid;
     TF_TRY(tf_series_sync(m->output.tracer_file.series, err));
     TF_TRY(tf_series_sync(m->output.zonal_file.series, err));
+    if (m->stations.count)
+        TF_TRY(tf_series_sync(m->output.station_series, err));
     struct tf_schema schema = {w->pool, {"title", "tileflow restart", "source", PACKAGE_STRING}};
     tf_schema_dimension(&schema, "z", grid->nz);
     tf_schema_dimension(&schema, "y", grid->ny);
@@ -120,6 +139,11 @@ static int begin_file(struct writing *w, const struct stored_field *fields, int 
             tf_schema_variable(&schema, (struct tf_schema_variable){
                                             variable_name(m, fields[n], component, w->pool),
                                             fields[n].field->rank == TF_MAP ? "y x" : "z y x"});
+    if (grid->open)
+        tf_schema_dimension(&schema, "rim", tf_rim_length(grid));
+    for (int component = 0; component < rim_components(m); component++)
+        tf_schema_variable(&schema,
+                           (struct tf_schema_variable){rim_name(m, component, w->pool), "z rim"});
     w->map = TF_NEW(w->pool, double, tf_grid_columns(grid));
     const char *text = state_text(m, w->pool);
     if (!text)
@@ -132,13 +156,23 @@ static int begin_file(struct writing *w, const struct stored_field *fields, int 
 static int write_file(struct tf_model *m, struct tf_pool *pool, struct tf_error *err)
 {
     struct tf_ranks *ranks = m->domain.runtime.ranks;
-    struct stored_field fields[4];
+    struct stored_field fields[MOST_FIELDS];
     const int count = stored_fields(m, fields);
     struct writing w = {m, pool};
     TF_TRY(tf_agree(ranks, ranks->rank == 0 ? begin_file(&w, fields, count, err) : TF_OK, err));
     for (int n = 0; n < count; n++) {
         w.stored = fields[n];
         TF_TRY(tf_agree(ranks, tf_field_export(fields[n].field, put_map, &w, err), err));
+    }
+    double *rim = TF_NEW(pool, double, tf_rim_length(&m->domain.grid) * m->domain.grid.nz);
+    for (int component = 0; component < rim_components(m); component++) {
+        tf_rim_gather(&m->transport.rim, component / RIM_COMPONENTS, component % RIM_COMPONENTS,
+                      rim);
+        TF_TRY(tf_agree(ranks,
+                        ranks->rank == 0
+                            ? tf_archive_put(w.archive, rim_name(m, component, pool), 0, rim, err)
+                            : TF_OK,
+                        err));
     }
     return tf_agree(ranks, ranks->rank == 0 ? tf_archive_commit(w.archive, err) : TF_OK, err);
 }
@@ -148,6 +182,7 @@ int tf_restart_write(struct tf_model *m, struct tf_error *err)
 {
     TF_TRY(tf_output_wait(m, err));
     TF_TRY(tf_model_verdict(m, err));
+    TF_TRY(tf_station_file_flush(m, err));
     struct tf_pool pool = {0};
     const int status = write_file(m, &pool, err);
     tf_pool_release(&pool);
@@ -253,9 +288,28 @@ static int load_tracer(const struct tf_restart *restart, const struct tf_model *
                             "in %s it has other units, or differs in being an age; keep those, or "
                             "add a tracer of another name",
                             m->options->restart);
+    if (tf_dataset_find(restart->archived.dataset, tf_format(pool, "history_%s", t->name)))
+        t->last_step = json_number_value(json_object_get(stored, "last_step"));
     if (m->domain.c->output.means &&
         !tf_dataset_find(restart->archived.dataset, tf_format(pool, "integral_%s", t->name)))
         t->mean_since = m->clock.elapsed;
+    return TF_OK;
+}
+
+static int load_rim(const struct tf_restart *restart, const struct tf_model *m,
+                    struct tf_pool *pool, struct tf_error *err)
+{
+    const struct tf_box whole = {0, 0, (int)tf_rim_length(&m->domain.grid), m->domain.grid.nz};
+    double *rim = TF_NEW(pool, double, (long)whole.ni *whole.nj);
+    for (int component = 0; component < rim_components(m); component++) {
+        const struct tf_variable *variable =
+            tf_dataset_find(restart->archived.dataset, rim_name(m, component, pool));
+        if (!variable)
+            continue;
+        TF_TRY(tf_variable_read(variable, 0, 0, whole, rim, whole.ni, err));
+        tf_rim_scatter(&m->transport.rim, component / RIM_COMPONENTS, component % RIM_COMPONENTS,
+                       rim);
+    }
     return TF_OK;
 }
 
@@ -269,7 +323,7 @@ static int load_fields(const struct tf_restart *restart, struct tf_model *m,
     if (m->dynamics)
         json_unpack(restart->state, "{s{sF sF}}", "dynamics", "last_step", &m->dynamics->last_step,
                     "iterations", &m->dynamics->iterations);
-    struct stored_field fields[4];
+    struct stored_field fields[MOST_FIELDS];
     const int count = stored_fields(m, fields);
     for (int n = 0; n < count; n++) {
         struct tf_field *field = fields[n].field;
@@ -284,7 +338,7 @@ static int load_fields(const struct tf_restart *restart, struct tf_model *m,
         }
         TF_TRY(tf_field_load(field, layers, field->components, err));
     }
-    return TF_OK;
+    return load_rim(restart, m, pool, err);
 }
 
 int tf_restart_load(const struct tf_restart *restart, struct tf_model *m, struct tf_layers *initial,

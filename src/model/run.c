@@ -80,13 +80,16 @@ static int step(struct loop *loop, struct tf_error *err)
     const double began = next.elapsed, dt = tf_clock_advance(&next, loop->next_output);
     tf_runtime_mark_step(next.steps);
     if ((m->dynamics ? tf_dynamics_step(m->dynamics, dt, &flow, err)
-                     : tf_flow_at(&m->flow, next.start + began + 0.5 * dt, next.start + next.end,
-                                  &flow, err)) != TF_OK)
+                     : tf_flow_at(&m->flow,
+                                  next.start + began +
+                                      (m->transport.method.scheme == TF_AB2 ? 0 : 0.5 * dt),
+                                  next.start + next.end, &flow, err)) != TF_OK ||
+        tf_transport_step(&m->transport, &flow, next.steps, next.start, began, dt, err) != TF_OK)
         return TF_ERUN;
-    tf_transport_step(&m->transport, &flow, next.steps, began, dt);
     tf_output_accumulate(m, began, dt);
+    const struct tf_clock before = m->clock;
     m->clock = next;
-    return TF_OK;
+    return tf_station_file_sample(m, &before, err);
 }
 
 static bool ended(const struct loop *loop)

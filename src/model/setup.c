@@ -1,11 +1,13 @@
 /* Builds a run from a case. Whatever is wrong with the input comes to light here. */
+#include "model/airborne.h"
 #include "model/internal.h"
 #include "model/layers.h"
 #include "model/tracers.h"
 
 #include <math.h>
 
-#define SAFETY 0.95 /* at the very limit, diffusion no longer damps the shortest wave */
+#define SAFETY 0.95    /* at the very limit, diffusion no longer damps the shortest wave */
+#define AB2_SAFETY 0.5 /* beyond it, Adams-Bashforth may make new extrema */
 
 struct setup {
     struct tf_restart restart;
@@ -31,12 +33,23 @@ static int read_input(struct tf_model *m, struct setup *s, struct tf_pool *pool,
     return tf_tracers_resolve(&s->tracers, &s->initial, pool, c, &m->domain.grid, &m->clock, err);
 }
 
+static struct tf_method method_of(const struct tf_domain *domain)
+{
+    const struct tf_case *c = domain->c;
+    const struct tf_grid *grid = &domain->grid;
+    const bool ab2 = c->time.scheme == TF_UNSET ? c->advection == TF_SPLINE && !domain->fluid
+                                                : c->time.scheme == TF_AB2;
+    return (struct tf_method){c->advection, ab2 ? TF_AB2 : TF_EULER,
+                              grid->region && !grid->region->flat && grid->nz > 1 &&
+                                  c->diffusion.lateral != 0};
+}
+
 static int make_fields(struct tf_model *m, const struct setup *s, struct tf_pool *pool,
                        struct tf_error *err)
 {
     const struct tf_case *c = m->domain.c;
     TF_TRY(tf_transport_new(&m->transport, pool, &m->domain.geometry, s->tracers, c->tracers.count,
-                            c->advection, err));
+                            method_of(&m->domain), err));
     if (m->domain.fluid) {
         m->dynamics = TF_NEW(pool, struct tf_dynamics, 1);
         TF_TRY(tf_dynamics_new(m->dynamics, pool, &m->domain.geometry, m->domain.fluid,
@@ -65,16 +78,21 @@ int tf_model_verdict(const struct tf_model *m, struct tf_error *err)
     return tf_watch_verdict(&m->watch, err);
 }
 
-int tf_model_submit_zonal(struct tf_model *m, struct tf_error *err)
+static int flow_now(struct tf_model *m, struct tf_flow_state *flow, struct tf_error *err)
 {
     const struct tf_clock *clock = &m->clock;
+    if (!m->dynamics)
+        return tf_flow_at(&m->flow, clock->start + clock->elapsed, clock->start + clock->end, flow,
+                          err);
+    *flow = tf_dynamics_flow(m->dynamics);
+    return TF_OK;
+}
+
+int tf_model_submit_zonal(struct tf_model *m, struct tf_error *err)
+{
     struct tf_flow_state flow;
-    if (m->dynamics)
-        flow = tf_dynamics_flow(m->dynamics);
-    else
-        TF_TRY(tf_flow_at(&m->flow, clock->start + clock->elapsed, clock->start + clock->end, &flow,
-                          err));
-    tf_zonal_submit(&m->zonal, &flow, &m->transport.q, m->transport.advection, clock->dt);
+    TF_TRY(flow_now(m, &flow, err));
+    tf_zonal_submit(&m->zonal, &flow, &m->transport.q, m->transport.method, m->clock.dt);
     return TF_OK;
 }
 
@@ -107,9 +125,14 @@ static int choose_step(struct tf_model *m, struct tf_pool *pool, struct tf_error
         tf_clock_choose_step(clock, c, tf_dynamics_usual_step(m->dynamics), INFINITY);
         return tf_dynamics_prepare(m->dynamics, pool, clock->dt, &m->stability, err);
     }
-    TF_TRY(tf_stability_find(&m->stability, &m->flow, c->advection, clock->start + clock->elapsed,
-                             clock->start + clock->end, err));
-    double usual = SAFETY * m->stability.step;
+    TF_TRY(tf_stability_find(&m->stability, &m->flow, m->transport.method,
+                             clock->start + clock->elapsed, clock->start + clock->end, err));
+    double usual = (m->transport.method.scheme == TF_AB2 ? AB2_SAFETY : SAFETY) * m->stability.step;
+    const double settling =
+        tf_airborne_settling_step(&m->domain.grid, m->transport.tracers, m->transport.count);
+    if (settling < m->stability.step)
+        m->stability = (struct tf_stability){settling, -1, m->stability.surface_speed};
+    usual = fmin(usual, SAFETY * settling);
     for (int record = 0; record + 1 < source->records; record++)
         usual = fmin(usual, source->times[record + 1] - source->times[record]);
     tf_clock_choose_step(clock, c, usual, m->stability.step);
@@ -128,7 +151,10 @@ int tf_model_open(struct tf_model *m, struct tf_pool *pool, struct tf_ranks *ran
     if (!m->dynamics)
         TF_TRY(tf_flow_new(
             &m->flow, pool, &domain->geometry, &domain->source,
-            (struct tf_flow_options){c->diffusion.lateral, c->diffusion.vertical, s.period}, err));
+            domain->grid.region
+                ? (struct tf_flow_options){NAN, NAN, s.period, c->flow.correction == TF_UNSET}
+                : (struct tf_flow_options){c->diffusion.lateral, c->diffusion.vertical, s.period},
+            err));
     TF_TRY(tf_agree(ranks, load_state(m, &s, pool, err), err));
     /* Memory is only promised until it is touched; better to find it lacking before results are
      * replaced. */
@@ -136,6 +162,9 @@ int tf_model_open(struct tf_model *m, struct tf_pool *pool, struct tf_ranks *ran
 
     TF_TRY(choose_step(m, pool, err));
     TF_TRY(tf_clock_check_step(&m->clock, c, &domain->grid, &m->stability, err));
+    struct tf_flow_state flow;
+    TF_TRY(flow_now(m, &flow, err));
+    TF_TRY(tf_transport_begin(&m->transport, &flow, m->clock.start + m->clock.elapsed, err));
     m->memory = domain->runtime.field_bytes;
     tf_ranks_sum(ranks, &m->memory, 1);
     return tf_agree(ranks, open_budgets(m, &s, err), err);

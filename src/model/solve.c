@@ -45,16 +45,6 @@ static int block_size(const struct solving *s)
     return tf_min(size, tf_min(modes, TF_MAX_LEVELS));
 }
 
-static void make_plane(struct solving *s, struct tf_pool *pool)
-{
-    s->plane = (struct tf_grid){s->problem.a.nx, s->problem.a.ny, block_size(s)};
-    int *levels = TF_NEW(pool, int, tf_grid_columns(&s->plane));
-    for (long column = 0; column < tf_grid_columns(&s->plane); column++)
-        levels[column] = s->plane.nz;
-    for (int point = TF_T; point <= TF_V; point++)
-        s->plane.levels[point] = levels;
-}
-
 struct block_source {
     const struct tf_problem *problem;
     int first, count;
@@ -90,7 +80,7 @@ static int make_block(struct solving *s, struct tf_pool *pool, int n,
 static int make_blocks(struct solving *s, struct tf_pool *pool, struct tf_error *err)
 {
     const struct tf_ranks *ranks = s->runtime.ranks;
-    make_plane(s, pool);
+    s->plane = tf_grid_plane(pool, s->problem.a.nx, s->problem.a.ny, block_size(s));
     s->block_count = (int)tf_divide_up(s->problem.modes, s->plane.nz);
     s->blocks = TF_NEW(pool, struct tf_modes, s->block_count);
     struct tf_tiling *tilings = TF_NEW(pool, struct tf_tiling, ranks->count);

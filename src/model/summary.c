@@ -1,5 +1,6 @@
 /* What a run has come to: extremes, checksums and budgets. */
 #include "base/numbers.h"
+#include "model/airborne.h"
 #include "model/internal.h"
 #include "model/layers.h"
 
@@ -9,12 +10,33 @@
 struct statistics {
     double min, max;
     uint64_t checksum;
+    bool exact; /* whether it is this plume; and then the squares of its errors, and of the plume */
+    struct tf_plume plume;
+    double error, norm;
 };
 
 struct survey {
     const struct tf_grid *grid;
     struct statistics *tracers;
 };
+
+/* The source is singular, so only the cells from 1 to 10 km away count. */
+static void compare_level(struct statistics *s, const struct tf_grid *grid, int k,
+                          const double *map)
+{
+    for (int j = 0, column = 0; j < grid->ny; j++)
+        for (int i = 0; i < grid->nx; i++, column++) {
+            const struct tf_spot spot = tf_region_spot(grid, TF_T, i, j, k);
+            const double distance = hypot(spot.x - s->plume.x, spot.y - s->plume.y),
+                         weight = grid->depth_edges[k + 1] - grid->depth_edges[k];
+            if (distance < 1000 || distance > 10000)
+                continue;
+            const double exact =
+                tf_plume_value(&s->plume, spot.x, spot.y, spot.altitude - spot.ground);
+            s->error += weight * (map[column] - exact) * (map[column] - exact);
+            s->norm += weight * exact * exact;
+        }
+}
 
 static int survey_level(void *context, int tracer, int k, const double *map, struct tf_error *err)
 {
@@ -28,18 +50,22 @@ static int survey_level(void *context, int tracer, int k, const double *map, str
             s.max = map[column] > s.max ? map[column] : s.max;
             s.checksum += tf_hash_at(k * columns + column, map[column]);
         }
+    if (s.exact)
+        compare_level(&s, survey->grid, k, map);
     survey->tracers[tracer] = s;
     return TF_OK;
 }
 
 static json_t *tracer_summary(const struct tf_tracer *tracer, struct statistics s,
-                              struct tf_budget b, struct tf_pool *pool)
+                              struct tf_budget b, bool in_box, struct tf_pool *pool)
 {
-    return json_pack("{ss sf sf ss s{sf sf sf sf sf sf}}", "units", tracer->units, "min",
+    return json_pack("{ss sf sf ss s{sf sf sf sf sf sf} so* so*}", "units", tracer->units, "min",
                      tracer->scale * s.min, "max", tracer->scale * s.max, "checksum",
                      tf_format(pool, "%016" PRIx64, s.checksum), "budget", "initial", b.initial,
                      "source", b.source, "decay", b.decay, "boundary", b.boundary, "final", b.final,
-                     "residual", b.residual);
+                     "residual", b.residual, "through",
+                     in_box ? json_pack("{sf sf}", "ground", b.ground, "sides", b.sides) : NULL,
+                     "error_l2", s.norm > 0 ? json_real(sqrt(s.error / s.norm)) : NULL);
 }
 
 static int summarise(struct tf_model *m, struct tf_pool *pool, json_t **summary,
@@ -48,8 +74,12 @@ static int summarise(struct tf_model *m, struct tf_pool *pool, json_t **summary,
     const struct tf_transport *transport = &m->transport;
     const struct tf_clock *clock = &m->clock;
     struct survey survey = {&m->domain.grid, TF_NEW(pool, struct statistics, transport->count)};
-    for (int n = 0; n < transport->count; n++)
-        survey.tracers[n] = (struct statistics){INFINITY, -INFINITY, 0};
+    for (int n = 0; n < transport->count; n++) {
+        struct statistics *s = &survey.tracers[n];
+        *s = (struct statistics){INFINITY, -INFINITY};
+        s->exact = tf_airborne_plume(&s->plume, m->domain.c, survey.grid, transport->tracers, n,
+                                     clock->elapsed);
+    }
     TF_TRY(tf_field_export(&transport->q, survey_level, &survey, err));
     const struct tf_sums *ledger = tf_watch_ledger(&m->watch);
     json_t *common = tf_domain_summary(&m->domain, transport->volume), *tracers = json_object();
@@ -60,15 +90,19 @@ static int summarise(struct tf_model *m, struct tf_pool *pool, json_t **summary,
         tf_date_text(pool, clock->calendar, clock->start), "date",
         tf_date_text(pool, clock->calendar, clock->start + clock->elapsed), "surface_imbalance_max",
         m->stability.surface_speed, "seconds", "tracers", tracers);
+    if (m->flow.correction)
+        json_object_set_new(*summary, "correction_max", json_real(m->flow.corrected_speed));
     if (m->dynamics)
         tf_layers_summarise(m->dynamics, clock->steps, *summary);
     json_object_update_new(*summary, common);
+    struct tf_budget *budgets = TF_NEW(pool, struct tf_budget, transport->count);
+    for (int n = 0; n < transport->count; n++)
+        budgets[n] = tf_transport_budget(transport, n, ledger, tf_zonal_amount(&m->zonal, n));
     for (int n = 0; n < transport->count && m->domain.tiling.rank == 0; n++) {
         const struct tf_tracer *tracer = &transport->tracers[n];
-        const struct tf_budget budget =
-            tf_transport_budget(transport, n, ledger, tf_zonal_amount(&m->zonal, n));
         if (json_object_set_new(tracers, tracer->name,
-                                tracer_summary(tracer, survey.tracers[n], budget, pool)) != 0)
+                                tracer_summary(tracer, survey.tracers[n], budgets[n],
+                                               survey.grid->region != NULL, pool)) != 0)
             return tf_fail(
                 err, TF_ERUN,
                 "the budget of the tracer '%s' is not finite, or its units are not UTF-8",

@@ -13,62 +13,113 @@ static const double *on_file_columns(const struct tf_tracer_file *file, struct t
     return values;
 }
 
-static void add_tracer(struct tf_schema *schema, const struct tf_case *c,
+static const char *coordinates_of(const struct tf_grid *grid, bool by_level)
+{
+    if (!grid->region)
+        return "lon lat";
+    return isnan(grid->region->lon) ? (by_level ? "altitude" : "")
+                                    : (by_level ? "lon lat altitude" : "lon lat");
+}
+
+static void add_tracer(const struct tf_tracer_file *file, const struct tf_case *c,
                        const struct tf_tracer *tracer, const char *name, const char *method)
 {
     tf_schema_variable(
-        schema,
+        file->schema,
         (struct tf_schema_variable){
             name, "time z y x", c->output.precision, true,
             .attributes = {"long_name", tracer->long_name ? tracer->long_name : tracer->name,
-                           "units", tracer->units, "coordinates", "lon lat", "cell_measures",
-                           "volume: cell_volume", "cell_methods", method}});
+                           "units", tracer->units, "coordinates", coordinates_of(file->grid, true),
+                           "cell_measures", "volume: cell_volume", "cell_methods", method}});
+}
+
+static void add_region(struct tf_schema *schema, const struct tf_grid *grid, enum tf_type precision)
+{
+    double *x = TF_NEW(schema->pool, double, grid->nx), *y = TF_NEW(schema->pool, double, grid->ny);
+    for (int i = 0; i < grid->nx; i++)
+        x[i] = tf_region_x(grid->region, i);
+    for (int j = 0; j < grid->ny; j++)
+        y[j] = tf_region_y(grid->region, j);
+    tf_schema_variable(schema, (struct tf_schema_variable){
+                                   "x", "x", .values = x,
+                                   .attributes = {"standard_name", "projection_x_coordinate",
+                                                  "axis", "X", "units", "m"}});
+    tf_schema_variable(schema, (struct tf_schema_variable){
+                                   "y", "y", .values = y,
+                                   .attributes = {"standard_name", "projection_y_coordinate",
+                                                  "axis", "Y", "units", "m"}});
+    tf_schema_variable(schema,
+                       (struct tf_schema_variable){
+                           "surface_altitude", "y x", .values = grid->region->ground,
+                           .attributes = {"standard_name", "surface_altitude", "units", "m"}});
+    tf_schema_variable(schema, (struct tf_schema_variable){
+                                   "altitude", "z y x", precision,
+                                   .attributes = {"standard_name", "altitude", "units", "m"}});
+}
+
+static void add_grid(const struct tf_tracer_file *file, enum tf_type precision)
+{
+    const struct tf_grid *grid = file->grid;
+    struct tf_schema *schema = file->schema;
+    tf_schema_dimension(schema, "y", grid->stored.nj);
+    tf_schema_dimension(schema, "x", grid->stored.ni);
+    if (*coordinates_of(grid, false)) {
+        tf_schema_variable(
+            schema,
+            (struct tf_schema_variable){
+                "lon", "y x", TF_DOUBLE, true, on_file_columns(file, schema->pool, grid->lon),
+                .attributes = {"standard_name", "longitude", "units", "degrees_east"}});
+        tf_schema_variable(
+            schema,
+            (struct tf_schema_variable){
+                "lat", "y x", TF_DOUBLE, true, on_file_columns(file, schema->pool, grid->lat),
+                .attributes = {"standard_name", "latitude", "units", "degrees_north"}});
+    }
+    if (grid->region)
+        add_region(schema, grid, precision);
+    if (!grid->moving)
+        tf_schema_variable(
+            schema,
+            (struct tf_schema_variable){
+                "cell_volume", "z y x", precision, true,
+                .attributes = {"standard_name", grid->region ? NULL : "ocean_volume", "units", "m3",
+                               "coordinates", coordinates_of(grid, true), "comment",
+                               grid->region
+                                   ? "weighted by the density relative to that at an altitude of 0"
+                                   : "0 in stored halos and beyond the fold, so that totals count "
+                                     "each cell once"}});
 }
 
 void tf_tracer_file_plan(struct tf_tracer_file *file, struct tf_pool *pool, const struct tf_case *c,
                          const struct tf_grid *grid, const struct tf_tracer *tracers,
                          const struct tf_clock *clock)
 {
-    const struct tf_box stored = grid->stored;
-    const long columns = (long)stored.ni * stored.nj;
-    *file = (struct tf_tracer_file){grid,
-                                    tracers,
-                                    TF_NEW(pool, const char *, c->tracers.count),
-                                    tf_file_schema(pool, c->name, grid, clock, true),
-                                    .sources = tf_grid_stored_sources(grid, pool),
-                                    .map = TF_NEW(pool, double, columns)};
-
-    struct tf_schema *schema = file->schema;
-    tf_schema_dimension(schema, "y", stored.nj);
-    tf_schema_dimension(schema, "x", stored.ni);
-    tf_schema_variable(schema, (struct tf_schema_variable){
-                                   "lon",
-                                   "y x",
-                                   TF_DOUBLE,
-                                   true,
-                                   on_file_columns(file, pool, grid->lon),
-                                   {"standard_name", "longitude", "units", "degrees_east"}});
-    tf_schema_variable(schema, (struct tf_schema_variable){
-                                   "lat",
-                                   "y x",
-                                   TF_DOUBLE,
-                                   true,
-                                   on_file_columns(file, pool, grid->lat),
-                                   {"standard_name", "latitude", "units", "degrees_north"}});
-    if (!grid->moving)
-        tf_schema_variable(
-            schema,
-            (struct tf_schema_variable){
-                "cell_volume", "z y x", c->output.precision, true,
-                .attributes = {
-                    "standard_name", "ocean_volume", "units", "m3", "coordinates", "lon lat",
-                    "comment",
-                    "0 in stored halos and beyond the fold, so that totals count each cell once"}});
+    *file = (struct tf_tracer_file){
+        grid,
+        tracers,
+        TF_NEW(pool, const char *, c->tracers.count),
+        TF_NEW(pool, const char *, c->tracers.count),
+        .schema = tf_file_schema(pool, c->name, grid, clock, true),
+        .sources = tf_grid_stored_sources(grid, pool),
+        .map = TF_NEW(pool, double, (long)grid->stored.ni * grid->stored.nj)};
+    add_grid(file, c->output.precision);
     for (int n = 0; n < c->tracers.count; n++) {
         file->mean_names[n] = tf_format(pool, "%s_mean", tracers[n].name);
-        add_tracer(schema, c, &tracers[n], tracers[n].name, "time: point");
+        add_tracer(file, c, &tracers[n], tracers[n].name, "time: point");
         if (c->output.means)
-            add_tracer(schema, c, &tracers[n], file->mean_names[n], "time: mean");
+            add_tracer(file, c, &tracers[n], file->mean_names[n], "time: mean");
+        if (tracers[n].ground_speed == 0 && tracers[n].settling == 0)
+            continue;
+        file->deposits = true;
+        file->deposition_names[n] = tf_format(pool, "%s_deposition", tracers[n].name);
+        tf_schema_variable(
+            file->schema,
+            (struct tf_schema_variable){
+                file->deposition_names[n], "time y x", c->output.precision, true,
+                .attributes = {"long_name",
+                               "what the ground has taken since the start, less what it has given",
+                               "units", tf_format(pool, "(%s) m", tracers[n].units), "coordinates",
+                               coordinates_of(grid, false)}});
     }
 }
 
@@ -96,7 +147,13 @@ static int put_volumes(void *context, int component, int k, const double *e3t, s
                                ? own * grid->e1[TF_T][column] * grid->e2[TF_T][column] * e3t[column]
                                : NAN;
         }
-    return tf_series_put(file->series, "cell_volume", k, file->map, err);
+    TF_TRY(tf_series_put(file->series, "cell_volume", k, file->map, err));
+    if (!grid->region)
+        return TF_OK;
+    for (int j = 0, n = 0; j < grid->ny; j++)
+        for (int i = 0; i < grid->nx; i++)
+            file->map[n++] = tf_region_spot(grid, TF_T, i, j, k).altitude;
+    return tf_series_put(file->series, "altitude", k, file->map, err);
 }
 
 int tf_tracer_file_put_volumes(const struct tf_tracer_file *file, const struct tf_field *e3t,
@@ -135,4 +192,21 @@ int tf_tracer_file_put_means(const struct tf_tracer_file *file, const struct tf_
                              const double *since, double time, struct tf_error *err)
 {
     return tf_field_export(integrals, put_mean, &(struct averaging){file, since, time}, err);
+}
+
+static int put_deposit(void *context, int component, int k, const double *map, struct tf_error *err)
+{
+    const struct tf_tracer_file *file = context;
+    const char *name = file->deposition_names[component / LEDGER_COMPONENTS];
+    if (!name || component % LEDGER_COMPONENTS != LEDGER_GROUND)
+        return TF_OK;
+    for (long column = 0; column < tf_grid_columns(file->grid); column++)
+        file->map[column] = 0 - map[column] / (file->grid->region->dx * file->grid->region->dy);
+    return tf_series_put(file->series, name, k, file->map, err);
+}
+
+int tf_tracer_file_put_deposits(const struct tf_tracer_file *file, const struct tf_field *ledger,
+                                struct tf_error *err)
+{
+    return tf_field_export(ledger, put_deposit, (void *)file, err);
 }

@@ -1,6 +1,8 @@
 #include "model/tracers.h"
 
 #include "io/gridded.h"
+#include "model/airborne.h"
+#include "model/places.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,36 +22,6 @@ struct resolving {
 static double month_seconds(const struct resolving *r)
 {
     return tf_span_seconds((struct tf_span){.months = 1}, r->clock->calendar);
-}
-
-static int find_column(const struct resolving *r, const struct tf_case_source *given, long *column)
-{
-    const struct tf_grid *grid = r->grid;
-    const int coordinates = !isnan(given->lon) + !isnan(given->lat),
-              indices = (given->i != TF_UNSET) + (given->j != TF_UNSET);
-    if (coordinates + indices != 2 || indices == 1)
-        return tf_fail(r->err, TF_EINPUT, "give either lon and lat, or i and j");
-    if (indices) {
-        if (given->i >= grid->stored.ni || given->j >= grid->stored.nj)
-            return tf_fail(r->err, TF_EINPUT, "outside the mesh; i goes from 0 to %d, and j to %d",
-                           grid->stored.ni - 1, grid->stored.nj - 1);
-        *column = tf_grid_source(grid, TF_T, (int)given->i + grid->stored.i,
-                                 (int)given->j + grid->stored.j, NULL);
-    } else {
-        if (fabs(given->lat) > 90)
-            return tf_fail(r->err, TF_EINPUT,
-                           "a latitude lies between -90 and 90; are lon and lat swapped?");
-        *column = tf_grid_nearest(grid, given->lon, given->lat, false);
-    }
-    const bool wet = grid->levels[TF_T][*column] > 0;
-    const double lon = indices ? grid->lon[*column] : given->lon,
-                 lat = indices ? grid->lat[*column] : given->lat;
-    const double distance = tf_distance(lon, lat, grid->lon[*column], grid->lat[*column]);
-    if (wet && !(distance > 0.6 * hypot(grid->e1[TF_T][*column], grid->e2[TF_T][*column])))
-        return TF_OK;
-    return tf_fail(r->err, TF_EINPUT, "lon %g, lat %g is %s; the nearest sea is at %s", lon, lat,
-                   wet ? "outside the grid" : "on land, or beyond it",
-                   tf_grid_describe(grid, r->pool, tf_grid_nearest(grid, lon, lat, true)));
 }
 
 /* Without units of its own, the tracer takes them from its first source that has some. */
@@ -80,8 +52,7 @@ static int convert_rate(const struct resolving *r, struct tf_amount rate, struct
 static int resolve_source(const struct resolving *r, const struct tf_case_source *given,
                           struct tf_tracer *tracer, struct tf_source *source)
 {
-    *source = (struct tf_source){.level = -1, .end = INFINITY};
-    TF_TRY(find_column(r, given, &source->column));
+    *source = (struct tf_source){.end = INFINITY};
     TF_TRY(convert_rate(r, given->rate, tracer, &source->rate));
     if (given->start)
         TF_TRY(tf_clock_parse(r->clock, given->start, &source->start, r->err));
@@ -94,55 +65,21 @@ static int resolve_source(const struct resolving *r, const struct tf_case_source
     return TF_OK;
 }
 
-/* A source on its way down its column. */
-struct sinking {
-    struct tf_source *source;
-    double depth, reached;
-    const char *key;
-};
-
-/* All sources go down together, so that each level of the mesh is unpacked once. */
-static int find_levels(const struct resolving *r, struct sinking *all, int count)
-{
-    const struct tf_grid *grid = r->grid;
-    double *map = TF_NEW(r->pool, double, count ? tf_grid_columns(grid) : 0);
-    for (int k = 0; k < grid->nz; k++)
-        for (struct sinking *s = all; s < all + count; s++) {
-            const long column = s->source->column;
-            if (s->source->level >= 0 || k >= grid->levels[TF_T][column])
-                continue;
-            TF_TRY(tf_layers_read(
-                &grid->e3t, grid, k,
-                (struct tf_box){(int)(column % grid->nx), (int)(column / grid->nx), 1, 1}, map,
-                r->err));
-            s->reached += map[column];
-            const bool last = k == grid->levels[TF_T][column] - 1;
-            if (s->depth < s->reached || (last && s->depth <= s->reached * (1 + 1e-6)))
-                s->source->level = k;
-            else if (last)
-                return tf_case_fail(
-                    r->c, r->err, s->key,
-                    "a depth of %g m is under the floor, which lies at %.6g m at %s", s->depth,
-                    s->reached, tf_grid_describe(grid, r->pool, column));
-        }
-    return TF_OK;
-}
-
 static int read_initial(const struct resolving *r, const struct tf_case_initial *given,
                         struct tf_tracer *tracer, struct tf_layers *layers)
 {
-    if (!given->file.count) {
-        if (given->variable)
+    if (!given->field.file.count) {
+        if (given->field.variable)
             return tf_fail(r->err, TF_EINPUT, "a variable needs its file; add 'file'");
-        *layers = tf_layers_constant(r->pool, r->grid,
-                                     isnan(given->value) ? 0 : given->value / tracer->scale);
+        *layers = tf_layers_constant(
+            r->pool, r->grid, isnan(given->field.value) ? 0 : given->field.value / tracer->scale);
         return TF_OK;
     }
     struct tf_catalog files;
-    TF_TRY(tf_catalog_read(&files, r->pool, given->file, r->err));
-    if (!isnan(given->value) || files.count > 1)
+    TF_TRY(tf_catalog_read(&files, r->pool, given->field.file, r->err));
+    if (!isnan(given->field.value) || files.count > 1)
         return tf_fail(r->err, TF_EINPUT, "give either a value or one file");
-    const char *name = given->variable ? given->variable : tracer->name,
+    const char *name = given->field.variable ? given->field.variable : tracer->name,
                *path = files.datasets[0]->path;
     struct tf_gridded gridded = {tf_dataset_find(files.datasets[0], name), (int)given->record, TF_T,
                                  .conversion = {1, 0}};
@@ -209,25 +146,27 @@ int tf_tracers_resolve(struct tf_tracer **tracers, struct tf_layers **initial, s
                             TF_MAX_TRACERS);
     *tracers = TF_NEW(pool, struct tf_tracer, c->tracers.count);
     *initial = TF_NEW(pool, struct tf_layers, c->tracers.count);
-    struct sinking *sinking = NULL;
+    struct tf_wanted_place *places = NULL;
     int sources = 0;
     for (int n = 0; n < c->tracers.count; n++) {
         const struct tf_case_tracer *given = &c->tracers.items[n];
         struct tf_tracer *tracer = &(*tracers)[n];
         if (describe(&r, given, tracer) != TF_OK)
             return tf_case_blame(c, err, "tracers.%s", given->name);
-        if (read_initial(&r, &given->initial, tracer, &(*initial)[n]) != TF_OK)
+        if (grid->region)
+            TF_TRY(tf_airborne_resolve(tracer, &(*initial)[n], pool, c, given, grid, clock, err));
+        else if (read_initial(&r, &given->initial, tracer, &(*initial)[n]) != TF_OK)
             return tf_case_blame(c, err, "tracers.%s.initial", given->name);
         for (int s = 0; s < given->sources.count; s++) {
             const char *key = tf_format(pool, "tracers.%s.sources.%d", given->name, s);
             if (resolve_source(&r, &given->sources.items[s], tracer, &tracer->sources[s]) != TF_OK)
                 return tf_case_blame(c, err, "%s", key);
-            TF_APPEND(
-                pool, sinking, sources,
-                ((struct sinking){&tracer->sources[s], given->sources.items[s].depth, 0, key}));
+            TF_APPEND(pool, places, sources,
+                      ((struct tf_wanted_place){&given->sources.items[s].place, key,
+                                                &tracer->sources[s].cells}));
         }
         if (!tracer->units)
             tracer->units = "1";
     }
-    return find_levels(&r, sinking, sources);
+    return tf_places_find(places, sources, pool, c, grid, err);
 }

@@ -96,6 +96,11 @@ const double *tf_block_read(struct tf_block *block)
     return tf_block_acquire(block, STARPU_R);
 }
 
+double *tf_block_edit(struct tf_block *block)
+{
+    return tf_block_acquire(block, STARPU_RW);
+}
+
 void tf_block_release(struct tf_block *block)
 {
     starpu_data_release_on_node(block->handle, STARPU_MAIN_RAM);
@@ -108,6 +113,15 @@ struct tf_block *tf_table_new(struct tf_pool *pool, const char *name, const void
     memcpy(tf_block_acquire(table, STARPU_W), values, count * sizeof(double));
     tf_block_release(table);
     return table;
+}
+
+struct tf_block *tf_block_zeros(struct tf_pool *pool, const char *name, int ni, int nk,
+                                int components)
+{
+    struct tf_block *block = tf_block_new(pool, name, ni, 1, nk, components);
+    memset(tf_block_acquire(block, STARPU_W), 0, sizeof(double) * ni * nk * components);
+    tf_block_release(block);
+    return block;
 }
 
 struct visit {

@@ -15,12 +15,17 @@ struct tf_block *tf_block_new(struct tf_pool *pool, const char *name, int ni, in
 struct tf_block *tf_table_new(struct tf_pool *pool, const char *name, const void *values,
                               long count);
 
+/* The same, of zeros. */
+struct tf_block *tf_block_zeros(struct tf_pool *pool, const char *name, int ni, int nk,
+                                int components);
+
 /* A large block of zeros, for kernels alone to use. */
 int tf_workspace_new(struct tf_block **block, struct tf_pool *pool, struct tf_runtime *runtime,
                      const char *name, long length, int components, struct tf_error *err);
 
-/* Waits for the tasks that write the block. Its numbers hold until it is released. */
+/* Both wait for the block's tasks. Its numbers hold until it is released. */
 const double *tf_block_read(struct tf_block *block);
+double *tf_block_edit(struct tf_block *block);
 void tf_block_release(struct tf_block *block);
 
 /* Hints, which start a copy to or from a GPU as soon as the block is written. */

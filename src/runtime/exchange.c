@@ -66,20 +66,27 @@ static void plan_column(void *context, int i, int j)
     const struct tf_grid *grid = tiling->grid;
     const struct tf_tile *to = &tiling->tiles[p->tile];
     bool mirrored;
-    const long column = tf_grid_source(grid, TF_T, i, j, &mirrored);
+    const long column = tf_grid_onward(grid, TF_T, i, j, &mirrored);
     const bool inside = i >= to->box.i && i < to->box.i + to->box.ni && j >= to->box.j &&
                         j < to->box.j + to->box.nj;
     if (column < 0 || !grid->levels[TF_T][column] || (inside && !mirrored))
         return;
     const int from_tile = tf_tiling_find(tiling, column);
     const struct tf_tile *from = &tiling->tiles[from_tile];
+    /* The tile at an open side keeps the ghosts; only a halo that reaches across it needs them. */
+    const bool ghost = grid->open && column != (long)j * grid->nx + i;
+    const bool beside = i < 0 || i >= grid->nx ? from->box.j == to->box.j && j >= 0 && j < grid->ny
+                                               : from->box.i == to->box.i;
+    if (ghost && (from == to || !beside))
+        return;
     if (from->rank != tiling->rank && to->rank != tiling->rank)
         return;
 
     struct edge *edge = find_edge(p, from_tile, to->rank);
     const int position = edge->entries / PACK_ENTRIES;
-    const int packed[PACK_ENTRIES] = {[PACK_I] = (int)(column % grid->nx) - from->box.i,
-                                      [PACK_J] = (int)(column / grid->nx) - from->box.j};
+    const int packed[PACK_ENTRIES] = {
+        [PACK_I] = (ghost ? i : (int)(column % grid->nx)) - from->box.i,
+        [PACK_J] = (ghost ? j : (int)(column / grid->nx)) - from->box.j};
     for (int n = 0; n < PACK_ENTRIES; n++)
         TF_APPEND(p->pool, edge->columns, edge->entries, packed[n]);
     if (to->rank != tiling->rank)

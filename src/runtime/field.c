@@ -103,7 +103,8 @@ static void scatter_rim(void *context, int i, int j)
 {
     const struct scatter *s = context;
     bool mirrored;
-    const long column = tf_grid_source(s->grid, s->layers->point, i, j, &mirrored);
+    const long column = (s->layers->mirror == TF_NOTHING ? tf_grid_source : tf_grid_onward)(
+        s->grid, s->layers->point, i, j, &mirrored);
     double value = s->layers->dry;
     const enum tf_mirror mirror = mirrored ? s->layers->mirror : TF_SAME;
     if (column >= 0 && mirror != TF_NOTHING && tf_is_wet(s->wet, column))
@@ -147,7 +148,7 @@ static int load_level(const struct tf_field *field, double **memory, const struc
     return TF_OK;
 }
 
-int tf_field_load(struct tf_field *field, const struct tf_layers layers[], int count,
+int tf_field_load(const struct tf_field *field, const struct tf_layers layers[], int count,
                   struct tf_error *err)
 {
     struct tf_pool pool = {0};
@@ -242,6 +243,22 @@ int tf_field_export(const struct tf_field *field, tf_map_sink *sink, void *conte
     give_back(field);
     tf_pool_release(&pool);
     return status;
+}
+
+void tf_field_share(const struct tf_field *field, int component, double *map)
+{
+    const struct tf_grid *grid = field->tiling->grid;
+    struct tf_pool pool = {0};
+    double **memory = acquire(field, &pool, STARPU_R);
+    memset(map, 0, tf_grid_columns(grid) * sizeof *map);
+    TF_EACH_TILE (tile, field->tiling) {
+        const struct level from = level_of(field, memory, tile, component, 0);
+        copy_rows(from.box, map + (long)from.box.j * grid->nx + from.box.i, grid->nx, from.values,
+                  from.row);
+    }
+    give_back(field);
+    tf_pool_release(&pool);
+    tf_ranks_sum(field->runtime->ranks, map, (int)tf_grid_columns(grid));
 }
 
 struct tf_extreme tf_field_extreme(const struct tf_field *field, int component, bool largest)

@@ -22,7 +22,7 @@ int tf_field_new(struct tf_field *field, struct tf_pool *pool, struct tf_runtime
 
 /* Replaces the field, halos included: its first `count` components by these layers, and the others
  * by nothing in particular. Waits for the tasks that use the field. */
-int tf_field_load(struct tf_field *field, const struct tf_layers layers[], int count,
+int tf_field_load(const struct tf_field *field, const struct tf_layers layers[], int count,
                   struct tf_error *err);
 
 /* Waits until the field is in host memory, and nowhere else. */
@@ -35,6 +35,9 @@ typedef int tf_map_sink(void *context, int component, int k, const double *map,
 /* Collective. Hands every level of every component to the sink, on rank 0. */
 int tf_field_export(const struct tf_field *field, tf_map_sink *sink, void *context,
                     struct tf_error *err);
+
+/* Collective. Gives every rank the first level of a component. */
+void tf_field_share(const struct tf_field *field, int component, double *map);
 
 /* An extreme of a map, and the first column that has it. */
 struct tf_extreme {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Raise this when kernels change enough to outdate the timings that StarPU keeps. */
-#define MODEL_VERSION "1"
+#define MODEL_VERSION "2"
 
 #define MAX_READERS 512
 
@@ -142,8 +142,7 @@ struct tf_gpu_plan tf_gpu_plan(struct tf_call *call, int part, size_t scratch_li
     default:
         break;
     }
-    const size_t arrays = kernel->shape == TF_SLABS ? kernel->scratch_arrays + TF_GPU_BATCH : 0;
-    const size_t per_column = arrays * launch->nk * sizeof(double);
+    const size_t per_column = sizeof(double) * kernel->scratch_arrays * launch->nk;
     launch->width = kernel->shape == TF_SLABS ? 32 : TF_GPU_BLOCK;
     while (launch->width > 1 && launch->width * per_column > scratch_limit)
         launch->width /= 2;

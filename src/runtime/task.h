@@ -25,6 +25,15 @@ static inline struct tf_work tf_tile_work(const struct tf_tiling *tiling, int ti
     return (struct tf_work){.ni = box.ni, .nj = box.nj, .nk = tiling->grid->nz};
 }
 
+/* With the faces on the tile's south and west edges. */
+static inline struct tf_work tf_face_work(const struct tf_tiling *tiling, int tile)
+{
+    struct tf_work work = tf_tile_work(tiling, tile);
+    work.ni++;
+    work.nj++;
+    return work;
+}
+
 #define TF_KERNEL_ID(name, shape, arrays) TF_KERNEL_##name,
 enum tf_kernel_id { TF_KERNELS(TF_KERNEL_ID) TF_KERNEL_COUNT };
 

@@ -2,19 +2,19 @@
 
 #include <math.h>
 
-void tf_stability_submit(const struct tf_flow_state *flow, enum tf_advection advection,
+void tf_stability_submit(const struct tf_flow_state *flow, struct tf_method method,
                          const struct tf_field *limit)
 {
     TF_EACH_TILE (tile, limit->tiling)
         tf_submit_stability(
             limit->runtime, tf_tile_work(limit->tiling, tile),
-            (struct stability_args){{.dt = 1, .advection = advection, .steady = true},
+            (struct stability_args){tf_flow_step(flow, 1, method, 0),
                                     1 + (flow->later_transports != flow->transports)},
             (union stability_blocks){TF_FLOW_BLOCKS.limit = limit->blocks[tile]});
 }
 
 static int scan(struct tf_stability *stability, struct tf_pool *pool, struct tf_flow *flow,
-                enum tf_advection advection, double from, double until, struct tf_error *err)
+                struct tf_method method, double from, double until, struct tf_error *err)
 {
     const struct tf_field *map = &flow->geometry->map;
     struct tf_field limit;
@@ -30,7 +30,7 @@ static int scan(struct tf_stability *stability, struct tf_pool *pool, struct tf_
             break;
         struct tf_flow_state state;
         TF_TRY(tf_flow_between(flow, record, record + moves_on, until, &state, err));
-        tf_stability_submit(&state, advection, &limit);
+        tf_stability_submit(&state, method, &limit);
     }
     const struct tf_extreme rate = tf_field_extreme(&limit, LIMIT_RATE, true);
     *stability = (struct tf_stability){1 / rate.value, rate.column,
@@ -38,11 +38,11 @@ static int scan(struct tf_stability *stability, struct tf_pool *pool, struct tf_
     return tf_agree(map->runtime->ranks, tf_runtime_status(map->runtime, err), err);
 }
 
-int tf_stability_find(struct tf_stability *stability, struct tf_flow *flow,
-                      enum tf_advection advection, double from, double until, struct tf_error *err)
+int tf_stability_find(struct tf_stability *stability, struct tf_flow *flow, struct tf_method method,
+                      double from, double until, struct tf_error *err)
 {
     struct tf_pool pool = {0};
-    const int status = scan(stability, &pool, flow, advection, from, until, err);
+    const int status = scan(stability, &pool, flow, method, from, until, err);
     tf_pool_release(&pool);
     return status;
 }

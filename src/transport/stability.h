@@ -11,11 +11,11 @@ struct tf_stability {
 };
 
 /* Raises the map `limit` to what a flow needs; see codelets/stability.h. */
-void tf_stability_submit(const struct tf_flow_state *flow, enum tf_advection advection,
+void tf_stability_submit(const struct tf_flow_state *flow, struct tf_method method,
                          const struct tf_field *limit);
 
 /* Collective. Reads, and so checks, every record that the times between `from` and `until` need. */
-int tf_stability_find(struct tf_stability *stability, struct tf_flow *flow,
-                      enum tf_advection advection, double from, double until, struct tf_error *err);
+int tf_stability_find(struct tf_stability *stability, struct tf_flow *flow, struct tf_method method,
+                      double from, double until, struct tf_error *err);
 
 #endif

@@ -2,11 +2,10 @@
 #ifndef TF_TRANSPORT_TRACER_H
 #define TF_TRANSPORT_TRACER_H
 
-#include "grid/grid.h"
+#include "io/nest.h"
 
 struct tf_source {
-    long column;
-    int level;
+    struct tf_shares cells;
     double rate;       /* [tracer m3/s] */
     double start, end; /* [s] since the run's start */
 };
@@ -15,6 +14,14 @@ struct tf_source {
 struct tf_tally {
     double sum, error;
 };
+
+/* Knuth's two-sum, as in the ledger. */
+static inline void tf_tally_add(struct tf_tally *tally, double x)
+{
+    const double sum = tally->sum + x, added = sum - tally->sum;
+    tally->error += (tally->sum - (sum - added)) + (x - added);
+    tally->sum = sum;
+}
 
 struct tf_tracer {
     const char *name, *units, *long_name;
@@ -25,14 +32,22 @@ struct tf_tracer {
     struct tf_source *sources;
     int source_count;
 
+    /* In a limited area. Speeds are in m/s. */
+    double ground_speed, ground_value, top_flux, settling;
+    const struct tf_nest *outer; /* or NULL, and then */
+    double outer_value;
+
     double initial;                  /* amount */
     struct tf_tally source, decayed; /* the second: of releases, within the step that made them */
     double mean_since;               /* when its running mean began [s] */
+    double last_step;                /* the length of the step that its history is from, or 0 */
 };
 
-/* A budget's amounts, gains positive, in the tracer's units times m3. */
+/* A budget's amounts, gains positive, in the tracer's units times m3. The ground's and the sides'
+ * are parts of the boundary's. */
 struct tf_budget {
     double initial, source, decay, boundary, final, residual;
+    double ground, sides;
 };
 
 #endif

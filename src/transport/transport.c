@@ -1,153 +1,124 @@
 #include "transport/transport.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-struct placed_source {
-    const struct tf_source *source;
-    int tracer;
-};
-
-/* A table that is replaced when its numbers change, so that no step waits for the one before. */
-struct changing_table {
-    struct tf_pool pool;
-    struct tf_block *block;
-    double *values;
-    int count;
-};
-
-struct tf_tile_tables {
-    struct changing_table rates, releases;
-    struct placed_source *sources; /* in order of column, and then in the case's */
-    int count;
-};
-
-/* Knuth's two-sum, as in the ledger. */
-static void add(struct tf_tally *tally, double x)
+static bool is_plain(const struct tf_transport *t)
 {
-    const double sum = tally->sum + x, added = sum - tally->sum;
-    tally->error += (tally->sum - (sum - added)) + (x - added);
-    tally->sum = sum;
+    return t->method.scheme == TF_EULER && t->method.advection != TF_SPLINE &&
+           !t->q.tiling->grid->region;
 }
 
-static void release_tables(void *argument)
+static bool is_even(const struct tf_flow_state *flow)
 {
-    struct tf_tile_tables *tables = argument;
-    tf_pool_release(&tables->rates.pool);
-    tf_pool_release(&tables->releases.pool);
+    return flow->transports->rank == TF_PROFILE && flow->lateral->rank == TF_PROFILE &&
+           flow->vertical->rank == TF_PROFILE;
 }
 
-static void update(struct changing_table *table, const char *name, const double *values, int count)
+/* A buffer that the step leaves alone is given another's block. */
+static union convection_blocks blocks_of(const struct tf_transport *t,
+                                         const struct tf_flow_state *flow, int tile,
+                                         const struct tf_field *q, const struct tf_field *next)
 {
-    if (table->block && count == table->count &&
-        memcmp(values, table->values, count * sizeof *values) == 0)
-        return;
-    tf_pool_release(&table->pool);
-    table->block = tf_table_new(&table->pool, name, values, count);
-    table->values = memcpy(TF_NEW(&table->pool, double, count), values, count * sizeof *values);
-    table->count = count;
+    return (union convection_blocks){
+        TF_FLOW_BLOCKS.rates = t->tables.rates,
+        .releases = t->tables.releases[tile],
+        .q = q->blocks[tile],
+        .next = next->blocks[tile],
+        .ledger = t->ledger.blocks[tile],
+        .history = (t->history.blocks ? &t->history : next)->blocks[tile],
+        .tilting = (t->tilting.blocks ? &t->tilting : q)->blocks[tile],
+        .density = (t->geometry->density.blocks ? &t->geometry->density : q)->blocks[tile],
+        .alike = t->alike_dt > 0 ? t->alike[tile] : t->tables.rates,
+        .outer = t->rim.outer[tile],
+        .rim = t->rim.state[tile]};
 }
 
-struct emission {
-    double emitted, left; /* at the step's end, after decay */
-};
-
-static struct emission emit(const struct tf_source *source, double decay, double elapsed, double dt)
+int tf_transport_begin(struct tf_transport *t, const struct tf_flow_state *flow, double time,
+                       struct tf_error *err)
 {
-    const double from = fmax(source->start - elapsed, 0), until = fmin(source->end - elapsed, dt);
-    if (until <= from)
-        return (struct emission){0, 0};
-    const double lasting =
-        decay > 0 ? -expm1(-decay * (until - from)) / decay * exp(-decay * (dt - until))
-                  : until - from;
-    return (struct emission){source->rate * (until - from), source->rate * lasting};
-}
-
-static void update_releases(struct tf_transport *t, int tile, double elapsed, double dt)
-{
-    struct tf_tile_tables *tables = &t->tables[tile];
-    if (tables->releases.block && tables->count == 0)
-        return;
-    const struct tf_box box = t->q.tiling->tiles[tile].box;
-    const long nx = t->q.tiling->grid->nx;
-    int count = box.nj + 1, n = 0;
-    for (int j = 0; j <= box.nj; j++) {
-        t->releases[j] = count;
-        for (; n < tables->count && tables->sources[n].source->column / nx == box.j + j; n++) {
-            const struct placed_source placed = tables->sources[n];
-            double *release = t->releases + count;
-            release[RELEASE_TRACER] = placed.tracer;
-            release[RELEASE_COLUMN] = (double)(placed.source->column % nx - box.i);
-            release[RELEASE_LEVEL] = placed.source->level;
-            release[RELEASE_AMOUNT] =
-                emit(placed.source, t->tracers[placed.tracer].decay, elapsed, dt).left;
-            count += release[RELEASE_AMOUNT] != 0 ? RELEASE_ENTRIES : 0;
-        }
+    const struct tf_tiling *tiling = t->q.tiling;
+    TF_TRY(tf_agree(t->q.runtime->ranks, tf_rim_advance(&t->rim, time, time, err), err));
+    if (!tiling->grid->open)
+        return TF_OK;
+    TF_EACH_TILE (tile, tiling) {
+        union convection_blocks blocks = blocks_of(t, flow, tile, &t->previous, &t->q);
+        blocks.tilting = blocks.q;
+        const struct transport_args args = {tf_flow_step(flow, 0, t->method, t->count),
+                                            .open = tf_rim_sides(tiling, tile)};
+        tf_submit(t->q.runtime, TF_KERNEL_ghosts, tf_tile_work(tiling, tile), &args, blocks.all);
     }
-    update(&tables->releases, "releases", t->releases, count);
+    tf_exchange_submit(t->exchange, &t->q);
+    return TF_OK;
 }
 
-static void draft_rates(struct tf_transport *t, double elapsed, double dt)
+static void submit_tile(const struct tf_transport *t, const struct tf_flow_state *flow, int tile,
+                        struct transport_args args)
 {
-    for (int n = 0; n < t->count; n++) {
-        struct tf_tracer *tracer = &t->tracers[n];
-        t->rates[n * RATE_ENTRIES + RATE_AGEING] = tracer->age ? dt : 0;
-        t->rates[n * RATE_ENTRIES + RATE_DECAY] = -expm1(-tracer->decay * dt);
-        if (tracer->age)
-            add(&tracer->source, dt * t->volume);
-        for (int s = 0; s < tracer->source_count; s++) {
-            const struct emission emission = emit(&tracer->sources[s], tracer->decay, elapsed, dt);
-            add(&tracer->source, emission.emitted);
-            add(&tracer->decayed, emission.left - emission.emitted);
-        }
-    }
+    struct tf_runtime *runtime = t->q.runtime;
+    const union convection_blocks blocks = blocks_of(t, flow, tile, &t->q, &t->previous);
+    struct tf_work work = tf_tile_work(t->q.tiling, tile);
+    if (args.step.tilted)
+        tf_submit_tilt(
+            runtime, (struct tf_work){work.ni, work.nj, t->count},
+            (struct tilt_args){args.step, work.nk},
+            (union tilt_blocks){TF_FLOW_BLOCKS.heights = t->geometry->heights.blocks[tile],
+                                .q = blocks.q, .tilting = blocks.tilting});
+    work.urgent = tf_exchange_sends(t->exchange, tile);
+    work.variant = 2 * args.step.advection + args.step.scheme;
+    args.open = tf_rim_sides(t->q.tiling, tile);
+    tf_submit(runtime,
+              is_plain(t)     ? TF_KERNEL_transport
+              : is_even(flow) ? TF_KERNEL_even_convection
+                              : TF_KERNEL_convection,
+              work, &args, blocks.all);
+    if (flow->eastward)
+        tf_submit_remap(runtime, work, (struct remap_args){args.step},
+                        (union remap_blocks){.map = blocks.map,
+                                             .e3t = blocks.e3t,
+                                             .eastward = flow->eastward->blocks[tile],
+                                             .q = blocks.next,
+                                             .rings = flow->rings[tile]});
 }
 
-void tf_transport_step(struct tf_transport *t, const struct tf_flow_state *flow, long number,
-                       double elapsed, double dt)
+int tf_transport_step(struct tf_transport *t, const struct tf_flow_state *flow, long number,
+                      double start, double elapsed, double dt, struct tf_error *err)
 {
-    const struct tf_field q = t->q, next = t->previous;
-    const struct transport_args args = {tf_flow_step(flow, dt, t->advection, t->count),
+    const struct tf_field q = t->q;
+    const struct transport_args args = {tf_flow_step(flow, dt, t->method, t->count),
                                         (double)number};
-
-    draft_rates(t, elapsed, dt);
-    TF_EACH_TILE (tile, q.tiling) {
-        struct tf_tile_tables *tables = &t->tables[tile];
-        update(&tables->rates, "rates", t->rates, t->count * RATE_ENTRIES);
-        update_releases(t, tile, elapsed, dt);
-        struct tf_work work = tf_tile_work(q.tiling, tile);
-        work.urgent = tf_exchange_sends(t->exchange, tile);
-        work.variant = t->advection;
-        tf_submit_transport(q.runtime, work, args,
-                            (union transport_blocks){TF_FLOW_BLOCKS.rates = tables->rates.block,
-                                                     .releases = tables->releases.block,
-                                                     .q = q.blocks[tile], .next = next.blocks[tile],
-                                                     .ledger = t->ledger.blocks[tile]});
-        if (flow->eastward)
-            tf_submit_remap(q.runtime, work, (struct remap_args){args.step},
-                            (union remap_blocks){.map = t->map->blocks[tile],
-                                                 .e3t = flow->e3t->blocks[tile],
-                                                 .eastward = flow->eastward->blocks[tile],
-                                                 .q = next.blocks[tile],
-                                                 .rings = flow->rings[tile]});
+    if (t->rim.changes)
+        TF_TRY(tf_agree(q.runtime->ranks,
+                        tf_rim_advance(&t->rim, start + elapsed, start + (elapsed + dt), err),
+                        err));
+    tf_tables_advance(&t->tables, elapsed, dt, t->volume);
+    if (is_even(flow) && (dt != t->alike_dt || !flow->constant)) {
+        TF_EACH_TILE (tile, q.tiling)
+            tf_submit_even_levels(
+                q.runtime, (struct tf_work){1, 1, 1},
+                (struct even_levels_args){args.step, q.tiling->grid->nz},
+                (union even_levels_blocks){TF_FLOW_BLOCKS.alike = t->alike[tile]});
+        t->alike_dt = dt;
     }
-    tf_exchange_submit(t->exchange, &next);
-    t->q = next;
+    TF_EACH_TILE (tile, q.tiling)
+        submit_tile(t, flow, tile, args);
+    t->q = t->previous;
     t->previous = q;
+    tf_exchange_submit(t->exchange, &t->q);
+    return TF_OK;
 }
 
 static void accumulate(const struct tf_transport *t, const struct tf_field *sum,
                        const struct tf_field *before, const struct tf_field *after, double weight,
                        bool fresh)
 {
-    TF_EACH_TILE (tile, sum->tiling)
-        tf_submit_accumulate(sum->runtime, tf_tile_work(sum->tiling, tile),
+    TF_EACH_TILE (tile, sum->tiling) {
+        struct tf_work work = tf_tile_work(sum->tiling, tile);
+        work.nk = sum->rank == TF_MAP ? 1 : work.nk;
+        tf_submit_accumulate(sum->runtime, work,
                              (struct accumulate_args){weight, sum->components, fresh},
-                             (union accumulate_blocks){.map = t->map->blocks[tile],
+                             (union accumulate_blocks){.map = t->geometry->map.blocks[tile],
                                                        .before = before->blocks[tile],
                                                        .after = after->blocks[tile],
                                                        .sum = sum->blocks[tile]});
+    }
 }
 
 void tf_transport_integrate(const struct tf_transport *t, const struct tf_field *integrals,
@@ -162,50 +133,27 @@ void tf_transport_copy(const struct tf_transport *t, const struct tf_field *from
     accumulate(t, to, from, from, 0.5, true);
 }
 
-static int by_column(const void *a, const void *b)
-{
-    const struct placed_source *first = a, *second = b;
-    if (first->source->column != second->source->column)
-        return first->source->column < second->source->column ? -1 : 1;
-    if (first->tracer != second->tracer)
-        return first->tracer - second->tracer;
-    return first->source < second->source ? -1 : 1;
-}
-
-static void place_sources(struct tf_transport *t, struct tf_pool *pool)
-{
-    const struct tf_tiling *tiling = t->q.tiling;
-    long entries = tiling->grid->ny + 1;
-    t->tables = TF_NEW(pool, struct tf_tile_tables, tiling->count);
-    for (int n = 0; n < t->count; n++)
-        for (int s = 0; s < t->tracers[n].source_count; s++, entries += RELEASE_ENTRIES) {
-            const struct tf_source *source = &t->tracers[n].sources[s];
-            struct tf_tile_tables *tables = &t->tables[tf_tiling_find(tiling, source->column)];
-            TF_APPEND(pool, tables->sources, tables->count, ((struct placed_source){source, n}));
-        }
-    t->rates = TF_NEW(pool, double, t->count *RATE_ENTRIES);
-    t->releases = TF_NEW(pool, double, entries);
-    TF_EACH_TILE (tile, tiling) {
-        struct tf_tile_tables *tables = &t->tables[tile];
-        if (tables->count)
-            qsort(tables->sources, tables->count, sizeof *tables->sources, by_column);
-        tf_pool_defer(pool, release_tables, tables);
-    }
-}
-
 int tf_transport_new(struct tf_transport *t, struct tf_pool *pool,
                      const struct tf_geometry *geometry, struct tf_tracer *tracers, int count,
-                     enum tf_advection advection, struct tf_error *err)
+                     struct tf_method method, struct tf_error *err)
 {
     struct tf_runtime *runtime = geometry->map.runtime;
     const struct tf_tiling *tiling = geometry->map.tiling;
-    *t = (struct tf_transport){tracers, count, advection, &geometry->map};
+    *t = (struct tf_transport){tracers, count, method, geometry,
+                               .alike = TF_NEW(pool, struct tf_block *, tiling->count)};
     TF_TRY(tf_field_new(&t->q, pool, runtime, tiling, "tracers", TF_VOLUME, count, err));
     TF_TRY(tf_field_new(&t->previous, pool, runtime, tiling, "tracers", TF_VOLUME, count, err));
     TF_TRY(tf_field_new(&t->ledger, pool, runtime, tiling, "ledger", TF_MAP,
                         count * LEDGER_COMPONENTS, err));
+    if (method.scheme == TF_AB2)
+        TF_TRY(tf_field_new(&t->history, pool, runtime, tiling, "history", TF_VOLUME, count, err));
+    if (method.tilted)
+        TF_TRY(tf_field_new(&t->tilting, pool, runtime, tiling, "tilting", TF_VOLUME, count, err));
+    TF_EACH_TILE (tile, tiling)
+        t->alike[tile] = tf_block_new(pool, "levels", ALIKE_ENTRIES, 1, tiling->grid->nz, 1);
     t->exchange = tf_exchange_new(pool, &t->q);
-    place_sources(t, pool);
+    tf_tables_new(&t->tables, pool, tiling, tracers, count);
+    tf_rim_new(&t->rim, pool, &t->q, tracers);
     return TF_OK;
 }
 
@@ -223,9 +171,13 @@ struct tf_budget tf_transport_budget(const struct tf_transport *t, int n,
     const double source = tracer->source.sum + tracer->source.error;
     const double decay =
         booked(ledger, n, LEDGER_DECAY) + (tracer->decayed.sum + tracer->decayed.error);
-    const double boundary = booked(ledger, n, LEDGER_BOUNDARY), scale = tracer->scale;
+    const double ground = booked(ledger, n, LEDGER_GROUND),
+                 sides = t->q.tiling->grid->open ? tf_rim_gain(&t->rim, n) : 0;
+    const double boundary = booked(ledger, n, LEDGER_BOUNDARY) + ground + sides,
+                 scale = tracer->scale;
     return (struct tf_budget){
         scale * tracer->initial, scale * source,
         scale * decay,           scale * boundary,
-        scale * final,           scale * ((final - tracer->initial) - (source + decay + boundary))};
+        scale * final,           scale * ((final - tracer->initial) - (source + decay + boundary)),
+        scale * ground,          scale * sides};
 }

@@ -5,40 +5,51 @@
 #include "flow/flow.h"
 #include "runtime/exchange.h"
 #include "runtime/sums.h"
-#include "transport/tracer.h"
+#include "transport/rim.h"
+#include "transport/tables.h"
 
 struct tf_transport {
     struct tf_tracer *tracers;
     int count;
-    enum tf_advection advection;
-    const struct tf_field *map;
+    struct tf_method method;
+    const struct tf_geometry *geometry;
     double volume; /* of the sea, for the ages' budgets */
 
     struct tf_field q, previous; /* one component for each tracer; they swap at each step */
-    struct tf_field ledger;      /* see codelets/transport.h */
+    struct tf_field ledger, history, tilting; /* see codelets/step.h; the last two only if needed */
     struct tf_exchange *exchange;
-    struct tf_tile_tables *tables; /* by tile */
-    double *rates, *releases;      /* room to draft the tables in */
+    struct tf_tables tables;
+    struct tf_rim rim;
+
+    /* The tables of codelets/even.h, by tile, and what they were made for. */
+    struct tf_block **alike;
+    double alike_dt;
 };
 
 int tf_transport_new(struct tf_transport *transport, struct tf_pool *pool,
                      const struct tf_geometry *geometry, struct tf_tracer *tracers, int count,
-                     enum tf_advection advection, struct tf_error *err);
+                     struct tf_method method, struct tf_error *err);
 
-/* Submits step `number`, which starts `elapsed` seconds into the run. */
-void tf_transport_step(struct tf_transport *transport, const struct tf_flow_state *flow,
-                       long number, double elapsed, double dt);
+/* Once the tracers are loaded: fills the ghosts beyond open sides, for this time of the calendar.
+ */
+int tf_transport_begin(struct tf_transport *transport, const struct tf_flow_state *flow,
+                       double time, struct tf_error *err);
+
+/* Submits step `number`, which begins `elapsed` seconds after the run's start. */
+int tf_transport_step(struct tf_transport *transport, const struct tf_flow_state *flow, long number,
+                      double start, double elapsed, double dt, struct tf_error *err);
 
 /* Adds the last step's share to the tracers' integrals over time, or starts them `afresh` with it.
  */
 void tf_transport_integrate(const struct tf_transport *transport, const struct tf_field *integrals,
                             double dt, bool afresh);
 
-/* Copies the wet cells of one 3-D field to another, as many components as that has. */
+/* Copies the wet cells of one field to another of its rank, as many components as that has. */
 void tf_transport_copy(const struct tf_transport *transport, const struct tf_field *from,
                        const struct tf_field *to);
 
-/* `ledger` holds the sums of the ledger, and `final` is tracer n's amount now. */
+/* Collective. `ledger` holds the sums of the ledger, and `final` is tracer n's amount now; both
+ * count on rank 0 alone. */
 struct tf_budget tf_transport_budget(const struct tf_transport *transport, int n,
                                      const struct tf_sums *ledger, double final);
 

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "model/problem.h"
 
+#include <HYPRE.h>
 #include <HYPRE_parcsr_ls.h>
 #include <math.h>
 #include <stdio.h>

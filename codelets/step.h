@@ -1,0 +1,115 @@
+/* What the kernels that step the tracers share: their tables, their ledger and their buffers. */
+#ifndef TF_CODELETS_STEP_H
+#define TF_CODELETS_STEP_H
+
+#include "column.h"
+
+/* Components of the ledger, a map for each tracer. Amounts are gains since the start; each is
+ * followed by the rounding error of its running sum. */
+enum {
+    LEDGER_BOUNDARY = 0,
+    LEDGER_DECAY = 2,
+    LEDGER_FAILED = 4, /* the step at which the column stopped being finite, or 0 */
+    LEDGER_GROUND = 5,
+    LEDGER_INFLOW = 7, /* through level face 0 in the step before, per second */
+    LEDGER_COMPONENTS
+};
+
+/* The table `rates` holds these for each tracer, and then what each source leaves in this step. */
+enum {
+    RATE_AGEING, /* the age gained */
+    RATE_DECAY,  /* the share lost */
+    RATE_BEFORE, /* the weight that Adams-Bashforth moves from the step before to this one */
+    RATE_GROUND_SPEED,
+    RATE_GROUND_VALUE,
+    RATE_TOP_FLUX,
+    RATE_SETTLING,
+    RATE_ENTRIES
+};
+
+/* The table `releases` starts with nj + 1 positions, where each row's releases begin and the last
+ * row's end. Each release holds these; it takes a share of the amount at a position in `rates`. */
+enum {
+    RELEASE_TRACER,
+    RELEASE_COLUMN,
+    RELEASE_LEVEL,
+    RELEASE_AMOUNT,
+    RELEASE_SHARE,
+    RELEASE_ENTRIES
+};
+
+struct transport_args {
+    struct tf_step step;
+    double number; /* of the step, from 1 */
+    int open;      /* a bit for each of the tile's sides that is; see sides.h */
+    int unused;
+};
+
+#define transport_BUFFERS(X)                                                                       \
+    TF_FLOW_BUFFERS(X) X(IN, rates) X(IN, releases) X(IN, q) X(INOUT, next) X(INOUT, ledger)
+
+/* Besides: what each cell lost in the step before, and loses through tilted levels; the relative
+ * density at level faces; the tables of even.h and sides.h, and the latter's state. */
+#define TF_FURTHER_BUFFERS(X)                                                                      \
+    X(INOUT, history) X(IN, tilting) X(IN, density) X(IN, alike) X(IN, outer) X(INOUT, rim)
+#define convection_BUFFERS(X) transport_BUFFERS(X) TF_FURTHER_BUFFERS(X)
+#define convection_args transport_args
+
+#ifdef TF_DEVICE
+TF_KERNEL_DATA(convection);
+
+/* The start of a struct convection, from another kernel's data. */
+#define STEP_OF(d)                                                                                 \
+    (d)->ni, (d)->nj, (d)->nk, (d)->width, 0, 0, (d)->scratch, (d)->args,                          \
+        transport_BUFFERS(TF_SOURCE_VIEW)
+
+/* Tracers `first` to `first + count - 1`. */
+struct batch {
+    int first, count;
+};
+
+#define rate(d, tracer, which) entry((d)->rates, (tracer)*RATE_ENTRIES + (which))
+
+/* Adds to a running sum, and keeps what rounding would lose (Knuth's two-sum). */
+TF_DEVICE real two_sum(real before, real gain, real *error)
+{
+    const real after = before + gain, added = after - before;
+    *error = *error + ((before - (after - added)) + (gain - added));
+    return after;
+}
+
+TF_DEVICE void book(const struct convection *d, offset tracer, int account, offset i, offset j,
+                    real gain)
+{
+    TF_POINTER_OUT sum = place(d->ledger, tracer * LEDGER_COMPONENTS + account, i, j, 0);
+    real error = load(sum + d->ledger.component);
+    store(sum, two_sum(load(sum), gain, &error));
+    store(sum + d->ledger.component, error);
+}
+
+/* Adams-Bashforth: a rate, carried on from its value in the step before to the middle of this one.
+ * What is remembered decays with the tracer. */
+struct memory {
+    double weight, lasting;
+};
+
+TF_DEVICE struct memory memory_of(const struct convection *d, offset tracer)
+{
+    const struct memory memory = {rate(d, tracer, RATE_BEFORE), 1 - rate(d, tracer, RATE_DECAY)};
+    return memory;
+}
+
+TF_DEVICE real extrapolated(struct memory memory, real now, real before)
+{
+    return now + memory.weight * (now - before);
+}
+
+TF_DEVICE real remember(struct memory memory, real now, TF_POINTER_OUT before)
+{
+    const real middle = extrapolated(memory, now, load(before));
+    store(before, memory.lasting * now);
+    return middle;
+}
+
+#endif
+#endif
