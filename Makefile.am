@@ -82,7 +82,7 @@ if X86
 noinst_LTLIBRARIES += libavx2.la libavx512.la
 libtileflow_la_LIBADD += libavx2.la libavx512.la
 libavx2_la_SOURCES = codelets/cpu_avx2.c
-libavx2_la_CFLAGS = $(AM_CFLAGS) -mavx2
+libavx2_la_CFLAGS = $(AM_CFLAGS) -mavx2 -mfma
 libavx512_la_SOURCES = codelets/cpu_avx512.c
 libavx512_la_CFLAGS = $(AM_CFLAGS) -mavx512f -mavx512dq
 endif

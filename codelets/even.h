@@ -7,17 +7,6 @@
 #include "processes.h"
 #include "sides.h"
 
-/* More entries for each level. Along each axis U, and the reach and K with its sign; then dt / V,
- * and the explicit mixing through the level's two faces, over V. */
-enum {
-    ALIKE_TRANSPORT = ALIKE_COLUMN_ENTRIES,
-    ALIKE_REACH = ALIKE_TRANSPORT + 2,
-    ALIKE_CONDUCTANCE = ALIKE_REACH + 2,
-    ALIKE_PER_VOLUME = ALIKE_CONDUCTANCE + 2,
-    ALIKE_MIXING,
-    ALIKE_ENTRIES = ALIKE_MIXING + 2
-};
-
 struct even_levels_args {
     struct tf_step step;
     int levels, unused;
@@ -46,9 +35,9 @@ TF_DEVICE void even_levels(const struct even_levels *d)
             for (int axis = TF_X; axis <= TF_Y; axis++) {
                 const struct face face = side_face(&f, axis, 0, j, k, true);
                 row[ALIKE_TRANSPORT + axis] = face.transport;
-                row[ALIKE_REACH + axis] = pick(face.transport >= 0, face.reach, -face.reach);
-                row[ALIKE_CONDUCTANCE + axis] =
-                    pick(face.transport >= 0, face.conductance, -face.conductance);
+                row[ALIKE_REACH + axis] = face.reach;
+                row[ALIKE_CONDUCTANCE + axis] = face.conductance;
+                row[ALIKE_COURANT + axis] = face.courant;
             }
             row[ALIKE_PER_VOLUME] = f.step.dt / volume;
             row[ALIKE_MIXING] = level_face(&f, 0, j, k, false).mixing / volume;
@@ -59,76 +48,125 @@ TF_DEVICE void even_levels(const struct even_levels *d)
     }
 }
 
-/* The faces along one axis of one level. Knowing the wind's direction, it reads cells in that
- * order. */
+/* The faces along one axis of one level. */
 struct stream {
     double transport, reach, conductance;
-    offset upstream,
-        step; /* from the cell before a face to the one upstream of it, and on downstream */
+    offset step;
 };
 
 TF_DEVICE struct stream stream_of(const struct convection *d, const struct flow *f, int axis,
                                   offset k)
 {
-    const offset step = axis == TF_X ? 1 : d->q.row;
-    const double transport = column_entry(d->alike, k, ALIKE_TRANSPORT + axis);
     const struct stream s = {
-        transport,
+        column_entry(d->alike, k, ALIKE_TRANSPORT + axis),
         f->step.advection == TF_UPWIND ? 0 : column_entry(d->alike, k, ALIKE_REACH + axis),
-        column_entry(d->alike, k, ALIKE_CONDUCTANCE + axis), transport >= 0 ? 0 : step,
-        transport >= 0 ? step : -step};
+        column_entry(d->alike, k, ALIKE_CONDUCTANCE + axis), axis == TF_X ? 1 : d->q.row};
     return s;
 }
 
-TF_DEVICE real stream_flux(const struct flow *f, struct stream s, TF_POINTER_IN before)
+/* After the cell q, given the slopes on both sides. */
+TF_DEVICE real stream_flux(const struct flow *f, struct stream s, bool forward, TF_POINTER_IN q,
+                           real before, real after)
 {
-    TF_POINTER_IN q = before + s.upstream;
-    const real near = load(q), beyond = load(q + s.step), l = near - load(q - s.step),
-               m = beyond - near;
-    const real rise =
-        is_spline(f) ? spline_rise(l, m, load(q + 2 * s.step) - beyond) : half_slope(l, m);
-    return (s.transport * near - s.conductance * m) + s.reach * rise;
+    const real m = load(q + s.step) - load(q),
+               l = forward ? load(q) - load(q - s.step) : load(q + 2 * s.step) - load(q + s.step);
+    const real rise = !is_spline(f) ? half_slope(l, m)
+                      : forward     ? spline_rise(l, m, before, after)
+                                    : spline_rise(l, m, after, before);
+    return fused(splat(s.reach), rise,
+                 fused(splat(-s.conductance), m, s.transport * load(forward ? q : q + s.step)));
 }
 
-TF_DEVICE void advance_level(const struct convection *d, const struct flow *f, const struct slab *s,
-                             offset tracer, offset k, double *south)
-{
-    const struct stream eastward = stream_of(d, f, TF_X, k), northward = stream_of(d, f, TF_Y, k);
-    TF_POINTER_IN q = place(d->q, tracer, s->i, s->j, k);
-    double west[TF_STRIP + TF_LANES] __attribute__((aligned(8 * TF_LANES)));
-    if (!TF_KEEPS || s->j == 0)
-        FOR_CELLS (i, *s)
-            store(south + i, stream_flux(f, northward, q + i - d->q.row));
-    FOR_FACES (i, *s, k) {
-        store(west + i, stream_flux(f, eastward, q + i - 1));
-        expect(d->q, tracer, s->i + i, s->j + 2, k);
-        if (is_ab2(f))
-            expect(d->history, tracer, s->i + i, s->j, k);
-    }
+/* A value for each column or face along a slab. */
+struct along {
+    double of[TF_STRIP + 2 * TF_LANES];
+} __attribute__((aligned(8 * TF_LANES)));
 
-    const offset down = k > 0 ? -d->q.level : 0, up = k + 1 < d->nk ? d->q.level : 0;
-    const double from_below = column_entry(d->alike, k, ALIKE_MIXING),
-                 from_above = column_entry(d->alike, k, ALIKE_MIXING + 1);
-    const double per_volume = column_entry(d->alike, k, ALIKE_PER_VOLUME),
-                 ageing = rate(d, tracer, RATE_AGEING);
+TF_DEVICE real slope_at(const struct flow *f, TF_POINTER_IN q, offset step)
+{
+    return is_spline(f) ? spline_slope(load(q) - load(q - step), load(q + step) - load(q))
+                        : splat(0);
+}
+
+/* What a row leaves for the next one north. */
+struct southern {
+    struct along flux, slope;
+};
+
+/* The slopes of level k along x and of the next row along y; and x after the explicit mixing. */
+TF_DEVICE void find_slopes(const struct convection *d, const struct flow *f, const struct slab *s,
+                           offset tracer, offset k, struct along *along_x, struct along *along_y)
+{
+    TF_POINTER_IN q = place(d->q, tracer, s->i, s->j, k);
+    const offset row = d->q.row, down = k > 0 ? -d->q.level : 0,
+                 up = k + 1 < d->nk ? d->q.level : 0;
+    const real from_below = splat(column_entry(d->alike, k, ALIKE_MIXING)),
+               from_above = splat(column_entry(d->alike, k, ALIKE_MIXING + 1));
+    const double ageing = rate(d, tracer, RATE_AGEING);
+    FOR_CELLS (i, *s) {
+        const real own = load(q + i), aged = own + ageing;
+        store(along_x->of + i, slope_at(f, q + i - 1, 1));
+        store(along_y->of + i, slope_at(f, q + i + row, row));
+        store(tracer_slot(*s, 0, i, k), is_ab2(f)
+                                            ? fused(from_below, load(q + i + down) - own,
+                                                    fused(from_above, load(q + i + up) - own, aged))
+                                            : aged);
+        expect(d->q, tracer, s->i + i, s->j + 2, k);
+    }
+    FOR_ALONG (i, 2)
+        store(along_x->of + s->width + i, slope_at(f, q + s->width + i - 1, 1));
+}
+
+/* Leaves in `lost`, which comes with the next row's slopes, what each cell loses along y. Each loop
+ * asks ahead for one of the fields, this one for where the result goes. */
+TF_DEVICE void flow_north(const struct flow *f, const struct slab *s, struct stream y, bool forward,
+                          TF_POINTER_IN q, TF_POINTER_IN result, struct southern *south,
+                          struct along *lost)
+{
+    if (!TF_KEEPS || s->j == 0)
+        FOR_CELLS (i, *s) {
+            store(south->slope.of + i, slope_at(f, q + i, y.step));
+            store(south->flux.of + i,
+                  stream_flux(f, y, forward, q + i - y.step, slope_at(f, q + i - y.step, y.step),
+                              load(south->slope.of + i)));
+        }
+    FOR_CELLS (i, *s) {
+        const real slope = load(lost->of + i),
+                   north = stream_flux(f, y, forward, q + i, load(south->slope.of + i), slope);
+        store(lost->of + i, north - load(south->flux.of + i));
+        store(south->flux.of + i, north);
+        store(south->slope.of + i, slope);
+        prefetch(result + i);
+    }
+}
+
+/* In several loops, since a core overlaps more turns of a short one. Each slope is found once. */
+TF_DEVICE void advance_level(const struct convection *d, const struct flow *f, const struct slab *s,
+                             offset tracer, offset k, struct southern *south)
+{
+    TF_POINTER_IN q = place(d->q, tracer, s->i, s->j, k);
+    const struct stream x = stream_of(d, f, TF_X, k), y = stream_of(d, f, TF_Y, k);
+    struct along slopes, northward, west;
+    find_slopes(d, f, s, tracer, k, &slopes, &northward);
+    WITH_FLAG(
+        forward, y.transport >= 0,
+        flow_north(f, s, y, forward, q, place(d->next, tracer, s->i, s->j, k), south, &northward));
+    WITH_FLAG(
+        forward, x.transport >= 0, FOR_ALONG (i, s->width + 1) {
+            store(west.of + i, stream_flux(f, x, forward, q + i - 1, load(slopes.of + i),
+                                           load(slopes.of + i + 1)));
+            if (is_ab2(f))
+                expect(d->history, tracer, s->i + i, s->j, k);
+        });
+    const real per_volume = splat(-column_entry(d->alike, k, ALIKE_PER_VOLUME));
     const struct memory memory = memory_of(d, tracer);
     FOR_CELLS (i, *s) {
-        const real north = stream_flux(f, northward, q + i), own = load(q + i);
-        real lost = (load(west + i + 1) - load(west + i)) + (north - load(south + i)),
-             gain = splat(ageing);
-        store(south + i, north);
-        if (is_ab2(f)) {
+        real lost = (load(west.of + i + 1) - load(west.of + i)) + load(northward.of + i);
+        if (is_ab2(f))
             lost = remember(memory, lost, place(d->history, tracer, s->i + i, s->j, k));
-            gain = gain + (from_below * (load(q + i + down) - own) +
-                           from_above * (load(q + i + up) - own));
-        }
-        store(tracer_slot(*s, 0, i, k), own + (gain - per_volume * lost));
+        store(tracer_slot(*s, 0, i, k), fused(per_volume, lost, load(tracer_slot(*s, 0, i, k))));
     }
 }
-
-struct south_faces {
-    double of[TF_STRIP];
-};
 
 TF_DEVICE void advance_evenly(const struct convection *d, int tracer, bool spline, bool ab2)
 {
@@ -136,11 +174,11 @@ TF_DEVICE void advance_evenly(const struct convection *d, int tracer, bool splin
     f.step.advection = spline ? TF_SPLINE : f.step.advection == TF_UPWIND ? TF_UPWIND : TF_MUSCL;
     f.step.scheme = ab2 ? TF_AB2 : TF_EULER;
     const struct batch b = {tracer, 1};
-    FOR_SLABS (s, d, d->map, 1) {
-        KEPT(struct south_faces, south, s, d);
-        s.even = true;
+    FOR_EVEN_SLABS (s, d) {
+        KEPT(struct southern, south, s, d);
+
         for (offset k = s.top; k < s.bottom; k++)
-            advance_level(d, &f, &s, tracer, k, kept(south, k)->of);
+            advance_level(d, &f, &s, tracer, k, kept(south, k));
         SYNC();
         if (s.solver)
             advance_columns(d, &f, &s, b);

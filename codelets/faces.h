@@ -171,10 +171,10 @@ TF_DEVICE struct face level_face(const struct flow *f, offset i, offset j, offse
         face.conductance = keep(level < levels, face.conductance);
     }
     face.mixing = splat(0);
- if (is_ab2(f)) {
- face.mixing = explicit_part(f, face.conductance, at(f->map, MAP_AREA, i, j, 0) * e3w);
- face.conductance = face.conductance - face.mixing;
-}
+    if (is_ab2(f)) {
+        face.mixing = explicit_part(f, face.conductance, at(f->map, MAP_AREA, i, j, 0) * e3w);
+        face.conductance = face.conductance - face.mixing;
+    }
     return face;
 }
 
@@ -186,17 +186,18 @@ TF_DEVICE real half_slope(real a, real b)
     return flip(most(least(least(along, size), 0.25 * (along + size)), splat(0)), b);
 }
 
-/* The rise to the face along a cubic through four cells, whose slopes at the middle two are
- * harmonic means. With the differences l, m and r from upstream on, and hm(a, b) = a b / (a + b)
- * where those share a sign, it is m / 2 + (hm(l, m) - hm(m, r)) / 4, held within l. Over a common
- * denominator that takes one division; the small term keeps it from 0 and from subnormal numbers.
- */
-TF_DEVICE real spline_rise(real l, real m, real r)
+/* A quarter of a b / (a + b) if the differences share a sign, and otherwise 0. */
+TF_DEVICE real spline_slope(real a, real b)
 {
-    const real size = magnitude(m), padded = size + 0x1p-500;
-    const real behind = most(flip(l, m), splat(0)), ahead = most(flip(r, m), splat(0));
-    const real bend = (behind - ahead) / ((behind + padded) * (ahead + padded));
-    return flip(least((0.25 * size) * (2 + bend * size), behind), m);
+    return twice_positive_over(a * b, fused(splat(8), a + b, splat(0x1p-900)));
+}
+
+/* The rise to a face along the cubic through its two cells, which differ by m and have those
+ * slopes. It is held between 0 and l, the difference further upstream. */
+TF_DEVICE real spline_rise(real l, real m, real upstream_slope, real downstream_slope)
+{
+    const real rise = fused(splat(0.5), m, upstream_slope - downstream_slope);
+    return most(least(rise, l), least(most(rise, l), splat(0)));
 }
 
 /* Four cells in line, two on each side of a face. */
@@ -232,10 +233,11 @@ TF_DEVICE real slope_flux(const struct flow *f, struct face face, struct line q)
 {
     const real first = q.before - q.far_before, last = q.far_after - q.after;
     const real upstream = pick(face.transport >= 0, first, last), across = q.after - q.before;
-    if (is_spline(f))
-        return face.reach *
-               spline_rise(upstream, across, face.onward * pick(face.transport >= 0, last, first));
-    return face.reach * half_slope(upstream, across);
+    if (!is_spline(f))
+        return face.reach * half_slope(upstream, across);
+    const real downstream = face.onward * pick(face.transport >= 0, last, first);
+    return face.reach * spline_rise(upstream, across, spline_slope(upstream, across),
+                                    spline_slope(across, downstream));
 }
 
 TF_DEVICE real advective_flux(const struct flow *f, struct face face, struct line q)

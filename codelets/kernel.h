@@ -128,6 +128,10 @@ struct output {
 /* A table is a plain list of numbers; whole numbers are exact in it. */
 #define entry(table, n) ((table).values[n])
 
+/* A whole register, or only its first lane. */
+#define copy_lanes(to, from, whole)                                                                \
+    ((whole) ? (void)store(to, load(from)) : (void)(*(to) = *(from)))
+
 TF_DEVICE int clamp_index(int n, int low, int high)
 {
     return n < low ? low : n > high ? high : n;

@@ -58,7 +58,8 @@ struct tf_leap {
 
 #define parallel(d, j, which)                                                                      \
     entry((d)->parallels, ((d)->args.leap.first_row + (j) + TF_HALO) * PARALLEL_ENTRIES + (which))
-#define coupling(d, matrix, k, n) entry((d)->couplings, ((matrix) * (d)->nk + (k)) * (d)->nk + (n))
+#define coupling(d, matrix, k, n)                                                                  \
+    entry((d)->couplings, ((offset)(matrix) * (d)->nk + (k)) * (d)->nk + (n))
 #define greatest_thickness(d, k) coupling(d, COUPLING_MATRICES, 0, k)
 
 /* Of a face: its width, and 1 over the distance across it. A pole has no width. */

@@ -4,8 +4,9 @@
 
 #include "kernel.h"
 
-/* The table `columns` holds these for each column of the edge. */
-enum { PACK_I, PACK_J, PACK_ENTRIES };
+/* The table `columns` holds these for each column of the edge: where it lies, and how many
+ * columns from it on lie side by side. */
+enum { PACK_I, PACK_J, PACK_RUN, PACK_ENTRIES };
 
 struct pack_args {
     int components;
@@ -18,12 +19,15 @@ TF_KERNEL_DATA(pack);
 
 TF_DEVICE void pack(const struct pack *d)
 {
-    FOR_POINTS (n, row, k, d) {
-        const offset i = (offset)entry(d->columns, n * PACK_ENTRIES + PACK_I);
-        const offset j = (offset)entry(d->columns, n * PACK_ENTRIES + PACK_J);
-        for (int c = 0; c < d->args.components; c++)
-            *place(d->edge, c, n, row, k) = *place(d->field, c, i, j, k);
-    }
+    FOR_REGISTERS (first, row, k, d)
+        for (offset n = first, whole = 0; !whole && n < first + TF_LANES && n < d->ni; n++) {
+            TF_POINTER_IN column = &entry(d->columns, n * PACK_ENTRIES);
+            whole = n == first && column[PACK_RUN] >= TF_LANES;
+            for (int c = 0; c < d->args.components; c++)
+                copy_lanes(place(d->edge, c, n, row, k),
+                           place(d->field, c, (offset)column[PACK_I], (offset)column[PACK_J], k),
+                           whole);
+        }
 }
 
 #endif

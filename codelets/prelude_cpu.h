@@ -84,6 +84,19 @@ TF_DEVICE real flip(real x, real by)
     return (real)((mask)x ^ ((mask)by & (mask)splat(-0.0)));
 }
 
+/* a b + c, rounded once. That is the same on every device, as a compiler's own choice would not be.
+ */
+TF_DEVICE real fused(real a, real b, real c)
+{
+#if defined __FMA__ || defined __AVX512F__
+    return TF_X86(fmadd)(a, b, c);
+#else
+    for (int n = 0; n < TF_LANES; n++)
+        c[n] = fma(a[n], b[n], c[n]);
+    return c;
+#endif
+}
+
 TF_DEVICE real magnitude(real x)
 {
     return (real)((mask)x & ~(mask)splat(-0.0));
@@ -134,6 +147,9 @@ typedef long long lane_numbers __attribute__((vector_size(8 * TF_LANES)));
 #define odds(a, b) TF_SHUFFLE(a, b, TF_EACH_LANE(TF_ODD))
 #define zip_first(a, b) TF_SHUFFLE(a, b, TF_EACH_LANE(TF_FIRST))
 #define zip_second(a, b) TF_SHUFFLE(a, b, TF_EACH_LANE(TF_SECOND))
+
+/* 2 a / b where a > 0, and elsewhere 0. */
+#define twice_positive_over(a, b) (((a) + magnitude(a)) / (b))
 
 #define FOR_LANES(n) for (int n = 0; n < TF_LANES; n++)
 #define lane(x, n) ((x)[n])
@@ -202,7 +218,8 @@ TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int width, struct input
         return false;
     const int columns = ni - s->i < width ? (int)(ni - s->i) : width;
     s->width = (columns + TF_LANES - 1) / TF_LANES * TF_LANES;
-    find_depths(s, levels);
+    if (!s->even)
+        find_depths(s, levels);
     return true;
 }
 
@@ -214,8 +231,19 @@ TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int width, struct input
                          .level = (offset)(d)->width * (arrays),                                   \
                          .depths = (struct depths[TF_STRIP / TF_LANES + 1]){{0}}};                 \
          next_slab(&s, (d)->ni, (d)->nj, (d)->width, levels);)
+/* Where all columns are wet and alike; the scratch has one array. */
+#define FOR_EVEN_SLABS(s, d)                                                                       \
+    for (struct slab s = {.j = -1,                                                                 \
+                         .depth = (d)->nk,                                                         \
+                         .bottom = (d)->nk,                                                        \
+                         .solver = true,                                                           \
+                         .even = true,                                                             \
+                         .scratch = (d)->scratch,                                                  \
+                         .level = (d)->width};                                                     \
+         next_slab(&s, (d)->ni, (d)->nj, (d)->width, (d)->map);)
 #define depths_at(s, i) ((s).depths[(size_t)(i) / TF_LANES])
 #define is_clear(s, i, k) __builtin_expect((k) < depths_at(s, i).clear, 1)
+#define FOR_ALONG(i, count) for (offset i = 0; i < (count); i += TF_LANES)
 #define FOR_CELLS(i, s) for (offset i = 0; i < (s).width; i += TF_LANES)
 /* The same, but for the lanes that are all dry at level k; and their west and east faces. */
 #define FOR_WET(i, s, k)                                                                           \
@@ -223,7 +251,7 @@ TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int width, struct input
         if ((s).even || (k) < depths_at(s, i).wet)
 #define FOR_FACES(i, s, k)                                                                         \
     for (offset i = 0; i <= (s).width; i += TF_LANES)                                              \
-        if ((s).even || (k) < depths_at(s, i).faces)
+        if ((k) < depths_at(s, i).faces)
 #define FOR_TRACERS(t, count)                                                                      \
     UNROLLED                                                                                       \
     for (offset t = 0; t < (count); t++)

@@ -21,6 +21,8 @@ typedef bool mask;
 #define columns_from(i) ((double)(i))
 #define magnitude fabs
 #define root sqrt
+#define fused fma
+#define twice_positive_over(a, b) ((a) > 0 ? 2 * (a) / (b) : 0.0) /* dividing 0 is slow here */
 #define evens(a, b) (a)
 #define odds(a, b) (b)
 #define zip_first(a, b) (a)
@@ -63,7 +65,7 @@ struct slab {
     offset pitch, level;
 };
 
-TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
+TF_DEVICE struct slab own_slab(int ni, int nk, int width, bool even, struct input levels,
                                TF_LOCAL double *scratch)
 {
     const int strips = (ni + width - 1) / width, team = TF_GPU_BLOCK / width;
@@ -72,13 +74,13 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
     struct slab s;
     s.i = TF_BLOCK % strips * width + column;
     s.j = TF_BLOCK / strips;
-    s.depth = s.i < ni ? (int)at(levels, 0, s.i, s.j, 0) : 0;
+    s.depth = s.i >= ni ? 0 : even ? nk : (int)at(levels, 0, s.i, s.j, 0);
     s.top = member * share;
     s.bottom = clamp_index(s.top + share, 0, s.depth);
     s.width = 1;
 
     s.solver = member == 0 && s.depth > 0;
-    s.even = false;
+    s.even = even;
     s.pending = true;
     s.scratch = scratch + column;
     s.pitch = nk * width;
@@ -86,9 +88,14 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, struct input levels,
     return s;
 }
 
-#define FOR_SLABS(s, d, levels, arrays)                                                            \
-    for (struct slab s = own_slab((d)->ni, (d)->nk, (d)->width, levels, (d)->scratch); s.pending;  \
-         s.pending = false)
+#define TF_OWN_SLAB(s, d, even, levels)                                                            \
+    for (struct slab s = own_slab((d)->ni, (d)->nk, (d)->width, even, levels, (d)->scratch);       \
+         s.pending; s.pending = false)
+#define FOR_SLABS(s, d, levels, arrays) TF_OWN_SLAB(s, d, false, levels)
+#define FOR_EVEN_SLABS(s, d) TF_OWN_SLAB(s, d, true, (d)->map)
+#define FOR_ALONG(i, count)                                                                        \
+    UNROLLED                                                                                       \
+    for (offset i = 0; i < (count); i++)
 #define FOR_CELLS(i, s) for (offset i = 0; i < 1; i++)
 /* A thread is given wet levels only, and masks cost it less than a branch would. */
 #define is_clear(s, i, k) false

@@ -146,16 +146,22 @@ TF_DEVICE void advance_columns(const struct convection *d, const struct flow *f,
             feed_far_end(d, f, s, b, t);
     }
     release(d, s, b);
-    mix_upward(s, d->alike, b.count);
+    if (s->even) {
+        mix_evenly_upward(s, d->alike);
+        FOR_CELLS (i, *s)
+            close_column(d, f, s, b, i);
+        mix_evenly_downward(s, d->alike, d->next, b.first);
+        return;
+    }
+    mix_upward(s, b.count);
     double levels[TF_STRIP];
     FOR_WET (i, *s, 0) {
         close_column(d, f, s, b, i);
         /* Lanes past the tile's edge must leave nothing behind. */
-        if (!s->even)
-            store(levels + i, keep(columns_from(s->i + i) < (double)d->ni,
-                                   at(d->map, MAP_LEVELS, s->i + i, s->j, 0)));
+        store(levels + i, keep(columns_from(s->i + i) < (double)d->ni,
+                               at(d->map, MAP_LEVELS, s->i + i, s->j, 0)));
     }
-    mix_downward(s, d->alike, b.count, levels, d->next, b.first);
+    mix_downward(s, b.count, levels, d->next, b.first);
 }
 
 #endif

@@ -64,14 +64,24 @@ TF_DEVICE void set_ghosts(const struct convection *d, offset tracer, struct edge
     put_edge(e, place(d->next, tracer, e.i, e.j, k) + 2 * outward, ghost);
 }
 
+TF_DEVICE struct face tabled_face(struct input alike, int axis, offset k)
+{
+    const struct face face = {splat(column_entry(alike, k, ALIKE_TRANSPORT + axis)),
+                              splat(column_entry(alike, k, ALIKE_REACH + axis)),
+                              splat(column_entry(alike, k, ALIKE_CONDUCTANCE + axis)),
+                              splat(column_entry(alike, k, ALIKE_COURANT + axis)), splat(1)};
+    return face;
+}
+
 /* Books what came through a side in this step, and moves its departure on. */
-TF_DEVICE void radiate(const struct convection *d, const struct flow *f, offset tracer,
+TF_DEVICE void radiate(const struct convection *d, const struct flow *f, bool even, offset tracer,
                        struct edge e, offset k)
 {
     const int axis = e.side / 2;
     const offset i = e.i - (e.side == TF_WEST), j = e.j - (e.side == TF_SOUTH);
     const double inward = e.side % 2 ? -1 : 1;
-    const struct face face = side_face(f, axis, i, j, k, true);
+    const struct face face =
+        even ? tabled_face(d->alike, axis, k) : side_face(f, axis, i, j, k, true);
     real inflow = inward * side_flux(f, face, side_line(d->q, tracer, axis, i, j, k));
     if (is_ab2(f)) {
         const struct memory memory = memory_of(d, tracer);
@@ -108,7 +118,7 @@ TF_DEVICE void tend_sides(const struct convection *d, const struct flow *f, cons
                 for (offset i = 0; i < (side < TF_SOUTH ? 1 : s->width); i += TF_LANES) {
                     const struct edge e = {side, side == TF_EAST ? d->ni - 1 : s->i + i, s->j};
                     if (stepping)
-                        radiate(d, f, tracer, e, k);
+                        radiate(d, f, s->even, tracer, e, k);
                     set_ghosts(d, tracer, e, k);
                 }
     }

@@ -101,7 +101,7 @@ TF_DEVICE struct memory memory_of(const struct convection *d, offset tracer)
 
 TF_DEVICE real extrapolated(struct memory memory, real now, real before)
 {
-    return now + memory.weight * (now - before);
+    return fused(splat(memory.weight), now - before, now);
 }
 
 TF_DEVICE real remember(struct memory memory, real now, TF_POINTER_OUT before)

@@ -88,7 +88,8 @@ check "layers that start dry" refused 'start dry' williamson2 --set 'grid.size=[
 check "a tracer named like the output" refused 'rename the tracer' williamson2 --set tracers.h.initial=1
 
 outgrown() {
-    exits 1 'shorter time.step' run out williamson5 --set 'grid.size=[90,45,1]' --set time.step=5400
+    exits 1 'shorter time.step' run out williamson5 --set 'grid.size=[90,45,1]' --set time.step=4000 \
+        --set time.duration='100 days'
     [ ! -e out/restart.nc ]
 }
 check "a flow that outgrows its step" outgrown

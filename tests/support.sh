@@ -63,7 +63,7 @@ holds() {
 # Everything that a run found, to the last bit.
 results() {
     jq -c '[.steps, .volume, .tracers, .dynamics]' "$1/summary.json"
-    for file in tracers zonal restart; do ncdump -p 9,17 "$1/$file.nc" | cksum; done
+    for file in "$1"/*.nc; do ncdump -p 9,17 "$file" | cksum; done
 }
 
 same_results() { diff <(results "$1") <(results "$2"); }
@@ -98,5 +98,5 @@ changing=(sea.yaml --set 'flow.files=day?.nc' --set time.duration='4 days' --set
 busy=(global --set 'grid.size=[26,20,7]' --set time.duration='40 days' --set output.every='15 days'
     --set output.precision=double --set tracers.age.age=true --set tracers.dye.half_life='9 days'
     --set 'tracers.dye.sources=[{lon: 170, lat: 80, rate: 1, start: 100 h, end: 500 h}]'
-    --set 'tracers.far.sources=[{lon: -150, lat: 0, depth: 900, rate: 1e-150}]'
+    --set 'tracers.far.sources=[{lon: -150, lat: 0, depth: 900, rate: 1e-100}]'
     --set 'tracers.last={initial: -3, half_life: 1 year}')

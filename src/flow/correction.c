@@ -61,7 +61,7 @@ static int make_fields(struct tf_correction *c, struct tf_pool *pool, struct tf_
     const struct tf_grid *grid = map->tiling->grid;
     c->plane = tf_grid_plane(pool, grid->nx, grid->ny, 1);
     c->map = TF_NEW(pool, double, tf_grid_columns(grid));
-    
+
     c->modes = (struct tf_modes){.count = 1, .shifts = TF_NEW(pool, double, 1)};
     TF_TRY(tf_runtime_bands(map->runtime, pool, &c->plane, 1, &c->bands, err));
     TF_TRY(

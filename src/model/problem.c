@@ -385,7 +385,7 @@ int tf_problem_rhs(const struct tf_problem *p, int mode, double *b, double *unit
             b[n] = a->area[tf_operator_index(a, i, (int)j)] == 0 ? 0
                    : p->rhs                                      ? b[n]
                                                                  : noise(mode * columns + n);
-            if (!isfinite(b[n]))
+            if (p->rhs && !isfinite(b[n]))
                 return refuse_value(p, mode, n, b[n], err);
             largest = fabs(b[n]) > largest ? fabs(b[n]) : largest;
         }

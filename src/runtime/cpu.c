@@ -19,7 +19,7 @@ static int supported(struct level levels[3])
     int count = 0;
     levels[count++] = (struct level){"baseline", tf_baseline_kernels};
 #ifdef TF_HAVE_X86
-    if (__builtin_cpu_supports("avx2"))
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         levels[count++] = (struct level){"avx2", tf_avx2_kernels};
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
         levels[count++] = (struct level){"avx512", tf_avx512_kernels};

@@ -99,6 +99,20 @@ static void plan_column(void *context, int i, int j)
         TF_APPEND(p->pool, filling->columns, filling->entries, filled[n]);
 }
 
+/* Sets each column's last entry: how many from it on follow each other by these steps. */
+static struct tf_block *table_with_runs(struct tf_pool *pool, const char *name, double *columns,
+                                        int count, const int steps[], int entries)
+{
+    for (int first = count - entries; first >= 0; first -= entries) {
+        double *column = columns + first;
+        bool follows = first + entries < count;
+        for (int n = 0; n + 1 < entries && follows; n++)
+            follows = column[entries + n] == column[n] + steps[n];
+        column[entries - 1] = follows ? column[2 * entries - 1] + 1 : 1;
+    }
+    return tf_table_new(pool, name, columns, count);
+}
+
 struct tf_exchange *tf_exchange_new(struct tf_pool *pool, const struct tf_field *like)
 {
     const struct tf_tiling *tiling = like->tiling;
@@ -115,11 +129,13 @@ struct tf_exchange *tf_exchange_new(struct tf_pool *pool, const struct tf_field 
             edge->block = tf_block_new(pool, "edge", edge->entries / PACK_ENTRIES, 1,
                                        tiling->grid->nz, like->components);
             if (tiling->tiles[tile].rank == tiling->rank)
-                edge->table = tf_table_new(pool, "edge columns", edge->columns, edge->entries);
+                edge->table = table_with_runs(pool, "edge columns", edge->columns, edge->entries,
+                                              (int[PACK_ENTRIES]){[PACK_I] = 1}, PACK_ENTRIES);
         }
     for (int n = 0; n < x->filling_count; n++)
         x->fillings[n].table =
-            tf_table_new(pool, "halo columns", x->fillings[n].columns, x->fillings[n].entries);
+            table_with_runs(pool, "halo columns", x->fillings[n].columns, x->fillings[n].entries,
+                            (int[HALO_ENTRIES]){[HALO_I] = 1, [HALO_POSITION] = 1}, HALO_ENTRIES);
     return x;
 }
 

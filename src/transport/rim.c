@@ -41,9 +41,10 @@ static struct stretch stretch_of(const struct tf_tiling *tiling, int tile, int s
                                       : box.ni};
 }
 
+/* An odd number of cache lines, so that the levels do not all fall into one set of the cache. */
 static long own_length(const struct tf_tiling *tiling, int tile)
 {
-    return tf_rim_sides(tiling, tile) ? stretch_of(tiling, tile, TF_SIDES).own : 1;
+    return tf_rim_sides(tiling, tile) ? stretch_of(tiling, tile, TF_SIDES).own | TF_WIDEST : 1;
 }
 
 /* One component, between a tile's block and the grid's rim. */
