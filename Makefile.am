@@ -119,9 +119,9 @@ examples.c: $(examples) Makefile
 	    echo "{\"$$(basename $$file .yaml)\", (const char[]){"; <$(srcdir)/$$file $(embed); echo '}},'; \
 	done; echo '{0}};'; } >$@
 
-dist_doc_DATA = README.md CHANGELOG.md LICENSE doc/architecture.md doc/clusters.md doc/dynamics.md \
-    doc/files.md doc/install.md doc/keys.md doc/numerics.md doc/performance.md doc/running.md \
-    doc/solver.md
+dist_doc_DATA = README.md CHANGELOG.md LICENSE doc/architecture.md doc/atmosphere.md doc/clusters.md \
+    doc/dynamics.md doc/files.md doc/install.md doc/keys.md doc/numerics.md doc/performance.md \
+    doc/running.md doc/solver.md
 exampledir = $(docdir)/examples
 dist_example_DATA = $(examples)
 EXTRA_DIST = bootstrap codelets/cuda.cu codelets/opencl.cl

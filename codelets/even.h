@@ -168,32 +168,34 @@ TF_DEVICE void advance_level(const struct convection *d, const struct flow *f, c
     }
 }
 
-TF_DEVICE void advance_evenly(const struct convection *d, int tracer, bool spline, bool ab2)
+TF_DEVICE void advance_levels(const struct convection *d, struct flow f, const struct slab *s,
+                              offset tracer, struct southern *south, bool spline, bool ab2)
 {
-    struct flow f = FLOW_OF(d);
     f.step.advection = spline ? TF_SPLINE : f.step.advection == TF_UPWIND ? TF_UPWIND : TF_MUSCL;
     f.step.scheme = ab2 ? TF_AB2 : TF_EULER;
-    const struct batch b = {tracer, 1};
-    FOR_EVEN_SLABS (s, d) {
-        KEPT(struct southern, south, s, d);
-
-        for (offset k = s.top; k < s.bottom; k++)
-            advance_level(d, &f, &s, tracer, k, kept(south, k));
-        SYNC();
-        if (s.solver)
-            advance_columns(d, &f, &s, b);
-        tend_sides(d, &f, &s, b, true);
-        SYNC();
-    }
+    for (offset k = s->top; k < s->bottom; k++)
+        advance_level(d, &f, s, tracer, k, kept(south, k));
 }
 
+/* The barriers stay outside the branches, where PoCL miscompiles them. */
 TF_DEVICE void even_convection(const struct even_convection *d)
 {
     const struct convection all = {STEP_OF(d) TF_FURTHER_BUFFERS(TF_SOURCE_VIEW)};
-    const struct tf_step step = d->args.step;
-    for (int tracer = 0; tracer < step.tracers; tracer++)
-        WITH_FLAG(spline, step.advection == TF_SPLINE,
-                  WITH_FLAG(ab2, step.scheme == TF_AB2, advance_evenly(&all, tracer, spline, ab2)));
+    const struct flow f = FLOW_OF(d);
+    for (int tracer = 0; tracer < f.step.tracers; tracer++) {
+        const struct batch b = {tracer, 1};
+        FOR_EVEN_SLABS (s, (&all)) {
+            KEPT(struct southern, south, s, d);
+            WITH_FLAG(spline, is_spline(&f),
+                      WITH_FLAG(ab2, is_ab2(&f),
+                                advance_levels(&all, f, &s, tracer, south, spline, ab2)));
+            SYNC();
+            if (s.solver)
+                advance_columns(&all, &f, &s, b);
+            tend_sides(&all, &f, &s, b, true);
+            SYNC();
+        }
+    }
 }
 
 #endif

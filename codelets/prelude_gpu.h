@@ -115,9 +115,9 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, bool even, struct inpu
 #define slot(s, array, i, k) ((s).scratch + ((k) * (s).level + (array) * (s).pitch + (i)))
 
 /* A thread sees one row only, so it computes both of its faces and keeps nothing. */
-#define KEPT(type, name, s, d) type name
+#define KEPT(type, name, s, d) type name[1]
 #define TF_KEEPS false
-#define kept(name, k) (&(name))
+#define kept(name, k) (name)
 #define FOR_UNKEPT FOR_WET
 
 #define TF_ITEM (TF_BLOCK * TF_GPU_BLOCK + TF_THREAD)

@@ -16,8 +16,8 @@ enum tf_side { TF_WEST, TF_EAST, TF_SOUTH, TF_NORTH, TF_SIDES };
  * and the amount gained so far with its rounding error. */
 enum { RIM_DEPARTURE, RIM_INFLOW, RIM_GAIN, RIM_ERROR, RIM_COMPONENTS };
 
-/* The table `outer` has these: in the ghost after the step, and in the edge cell before it. */
-enum { OUTER_GHOST, OUTER_EDGE, OUTER_COMPONENTS };
+/* The table `outer` has these: in the edge cell before the step, and in the two ghosts after it. */
+enum { OUTER_EDGE, OUTER_NEAR, OUTER_FAR, OUTER_COMPONENTS };
 
 #define TF_SIDE_ROOM(length) (((length) + TF_WIDEST - 1) / TF_WIDEST * TF_WIDEST)
 #define TF_RIM_START(side, ni, nj)                                                                 \
@@ -58,10 +58,10 @@ TF_DEVICE void put_edge(struct edge e, TF_POINTER_OUT address, real x)
 TF_DEVICE void set_ghosts(const struct convection *d, offset tracer, struct edge e, offset k)
 {
     const offset outward = (e.side % 2 ? 1 : -1) * (e.side < TF_SOUTH ? 1 : d->next.row);
-    const real ghost = outer_at(d, tracer, OUTER_GHOST, e, k) +
-                       edge_value(e, rim_at(d, tracer, RIM_DEPARTURE, e, k));
-    put_edge(e, place(d->next, tracer, e.i, e.j, k) + outward, ghost);
-    put_edge(e, place(d->next, tracer, e.i, e.j, k) + 2 * outward, ghost);
+    const real departure = edge_value(e, rim_at(d, tracer, RIM_DEPARTURE, e, k));
+    for (int beyond = OUTER_NEAR; beyond <= OUTER_FAR; beyond++)
+        put_edge(e, place(d->next, tracer, e.i, e.j, k) + beyond * outward,
+                 outer_at(d, tracer, beyond, e, k) + departure);
 }
 
 TF_DEVICE struct face tabled_face(struct input alike, int axis, offset k)

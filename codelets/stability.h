@@ -10,7 +10,7 @@
  *
  * Between the records a is convex and every transport is linear, so the larger a and, face by face,
  * the smaller b bound them. The spline may rise by a whole upstream difference, as MUSCL may.
- * Adams-Bashforth needs half the step, dt (sum K + sum of inflows) <= V / 2to be stable. Tilted
+ * Adams-Bashforth needs half the step, dt (sum K + sum of inflows) <= V / 2, to be stable. Tilted
  * levels add explicit terms of up to twice K.
  *
  * The map `limit` keeps each column's largest 1 / dt so far. */

@@ -3,8 +3,8 @@
  * Across a side face the level rises by dz, so the horizontal difference is dq - dz q_z. The main
  * step has the flux -K dq, and its implicit part the vertical flux in dz^2. That leaves
  *
- *     through a side face:   K dz q_z            through a level face:   (mean of K dz dq) / its
- * depth
+ *     through a side face:    K dz q_z
+ *     through a level face:   (mean of K dz dq) / its depth
  *
  * with q_z and the mean taken from the cells on both sides. The extent's levels count the tracers.
  */

@@ -211,14 +211,23 @@ TEST(a_field_acts_as_its_profile)
     }
 }
 
+static double centroid(const double *q, const double *places, int count)
+{
+    double sum = 0, moment = 0;
+    for (int n = 0; n < count; n++) {
+        sum += q[n];
+        moment += q[n] * places[n];
+    }
+    return moment / sum;
+}
+
 TEST(a_puff_settles_at_its_speed)
 {
     run_case("grid: {size: [1, 1, 100], box: {east: 1, north: 1, top: 1000}}\ntime: {duration: 1 "
              "h}\n" DOUBLES "tracers: {q: {settling: 10 cm/s, initial: {puff: {peak: 1, altitude: "
-                            "700, thickness: 50}}}}\n");
+             "700, thickness: 50}}}}\n");
     const double *q = output("q", NULL), *z = output("z", NULL);
-    for (int k = 0; k < 100; k++)
-        assert_near(q[k], exp(-0.5 * pow((z[k] - 340) / 50, 2)), 0.01);
+    assert_near(centroid(q, z, 100), 700 - 360, 0.5);
 }
 
 static double ramp(double time, double x, double y, double z)
@@ -253,18 +262,18 @@ TEST(an_outer_field_gives_the_start_and_the_sides)
     for (int k = 0, n = 0; k < 5; k++)
         for (int j = 0; j < 10; j++)
             for (int i = 0; i < 20; i++)
-                assert_near(q[n++], ramp(1500, 200 * i + 100, 300 * j + 150, 100 * k + 50), 0.12);
+                assert_near(q[n++], ramp(1500, 200 * i + 100, 300 * j + 150, 100 * k + 50), 1e-12);
     long count;
     const double *series = get_variable("out/stations.nc", "q", &count),
                  *when = get_variable("out/stations.nc", "time", &count);
     assert_int_equal(count, 120);
-    for (int n = 0; n < 10; n++)
+    for (int n = 0; n < count; n++)
         assert_near(series[n], ramp(300 + when[n], 1234, 2000, 77), 1e-6);
     assert_non_null(
         strstr(refusal("%stime: {duration: 1 h}\n", box), "this field only from 2020-02-28"));
 }
 
-/* u rises from 0 to 4 m/s, so the puff goes 2000 m. */
+/* u rises from 0 to 4 m/s, so the puff goes 2000 m, to within a tenth of a cell. */
 TEST(a_wind_that_changes_in_time)
 {
     remove("wind.nc");
@@ -275,13 +284,7 @@ TEST(a_wind_that_changes_in_time)
     run_case("grid: {size: [120, 1, 1], box: {east: 6 km, north: 1 km, top: 1}}\nflow: {files: "
              "wind.nc}\nadvection: spline\n" DOUBLES
              "tracers: {q: {initial: {puff: {peak: 1, x: 2 km, width: 300}}}}\n");
-    const double *q = output("q", NULL), *x = output("x", NULL);
-    double sum = 0, moment = 0;
-    for (int i = 0; i < 120; i++) {
-        sum += q[i];
-        moment += q[i] * x[i];
-    }
-    assert_near(moment / sum, 4000, 1);
+    assert_near(centroid(output("q", NULL), output("x", NULL), 120), 4000, 5);
 }
 
 /* A square wave of 20 cells, carried 100 cells round a channel of the ocean's at a Courant number

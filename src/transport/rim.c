@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 
-/* The two records round the time, as the whole rim has them: ghosts, and then edge cells. */
+/* The two records round the time, as the whole rim has them: edge cells, and then ghosts. */
 struct tf_outer_records {
     int numbers[2];
     double *values[2];
@@ -84,7 +84,7 @@ void tf_rim_new(struct tf_rim *rim, struct tf_pool *pool, const struct tf_field 
         rim->changes |= tracers[n / 2].outer && tracers[n / 2].outer->records > 1;
         if (tracers[n / 2].outer)
             rim->records[n / 2].values[n % 2] =
-                TF_NEW(pool, double, OUTER_COMPONENTS *tf_rim_length(grid) * grid->nz);
+                TF_NEW(pool, double, tf_rim_length(grid) * grid->nz * OUTER_COMPONENTS);
     }
 }
 
@@ -94,16 +94,19 @@ static int read_record(const struct tf_grid *grid, const struct tf_nest *nest, i
     struct tf_pool pool = {0};
     struct tf_nest_record record;
     const int status = tf_nest_read(&record, &pool, nest, number, err);
-    for (int which = 0; which < OUTER_COMPONENTS && status == TF_OK; which++)
+    for (int beyond = 0; beyond < OUTER_FAR && status == TF_OK; beyond++)
         for (int k = 0; k < grid->nz; k++)
             for (int side = 0; side < TF_SIDES; side++) {
-                const int beyond = which == OUTER_GHOST,
-                          across = side % 2 ? (side < TF_SOUTH ? grid->nx : grid->ny) - 1 + beyond
-                                            : -beyond;
+                const int across =
+                    side % 2 ? (side < TF_SOUTH ? grid->nx : grid->ny) - 1 + beyond : -beyond;
                 for (int n = 0; n < (side < TF_SOUTH ? grid->ny : grid->nx); n++)
                     *values++ = tf_nest_value(&record, TF_T, side < TF_SOUTH ? across : n,
                                               side < TF_SOUTH ? n : across, k);
             }
+    /* The far ghost carries the line on, since the file need not reach it. */
+    const long count = tf_rim_length(grid) * grid->nz;
+    for (long n = 0; n < count && status == TF_OK; n++)
+        values[n] = 2 * values[n - count] - values[n - 2 * count];
     tf_pool_release(&pool);
     return status;
 }
@@ -143,9 +146,8 @@ int tf_rim_advance(struct tf_rim *rim, double from, double until, struct tf_erro
     TF_EACH_TILE (tile, tiling)
         rim->outer[tile] = new_block(rim->q, &rim->tables, "outer fields", tile, OUTER_COMPONENTS);
     for (int n = 0; n < rim->q->components * OUTER_COMPONENTS && tiling->grid->open; n++) {
-        const int which = OUTER_EDGE - n % OUTER_COMPONENTS,
-                  tracer = n / OUTER_COMPONENTS; /* the earlier time first */
-        TF_TRY(find_outer(rim, tracer, which, which == OUTER_GHOST ? until : from, values, err));
+        const int which = n % OUTER_COMPONENTS, tracer = n / OUTER_COMPONENTS;
+        TF_TRY(find_outer(rim, tracer, which, which == OUTER_EDGE ? from : until, values, err));
         TF_EACH_TILE (tile, tiling) {
             copy_rim(tiling, tile, tf_block_edit(rim->outer[tile]),
                      tracer * OUTER_COMPONENTS + which, values, true);
