@@ -42,7 +42,7 @@
     X(stability, TF_COLUMNS, 0)                                                                    \
     X(tendency, TF_CIRCLES, 0)                                                                     \
     X(thicken, TF_POINTS, 0)                                                                       \
-    X(tilt, TF_POINTS, 0)                                                                          \
+    X(tilt, TF_SLABS, TILT_SLOTS)                                                                  \
     X(total, TF_ROWS, 0)                                                                           \
     X(transport, TF_SLABS, SLOT_TRACERS + TF_GPU_BATCH)                                            \
     X(unzip, TF_POINTS, 0)                                                                         \

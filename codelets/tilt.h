@@ -6,8 +6,7 @@
  *     through a side face:    K dz q_z
  *     through a level face:   (mean of K dz dq) / its depth
  *
- * with q_z and the mean taken from the cells on both sides. The extent's levels count the tracers.
- */
+ * with q_z and the mean taken from the cells on both sides. */
 #ifndef TF_CODELETS_TILT_H
 #define TF_CODELETS_TILT_H
 
@@ -17,9 +16,11 @@
  */
 enum { HEIGHT_CENTRE, HEIGHT_PER_STEP, HEIGHT_COMPONENTS };
 
+/* Arrays of slab scratch: the members of struct sideways. */
+enum { TILT_LOST, TILT_UPWARD, TILT_SLOTS };
+
 struct tilt_args {
     struct tf_step step;
-    int levels, unused;
 };
 
 #define tilt_BUFFERS(X) TF_FLOW_BUFFERS(X) X(IN, heights) X(IN, q) X(OUT, tilting)
@@ -30,7 +31,7 @@ TF_KERNEL_DATA(tilt);
 /* The mean over a cell's level faces, leaving out the ground and the top. */
 TF_DEVICE real vertical_gradient(const struct tilt *d, offset t, offset i, offset j, offset k)
 {
-    const offset low = k > 0 ? k : 1, high = k + 1 < d->args.levels ? k + 1 : k;
+    const offset low = k > 0 ? k : 1, high = k + 1 < d->nk ? k + 1 : k;
     return 0.5 * ((at(d->q, t, i, j, low) - at(d->q, t, i, j, low - 1)) *
                       at(d->heights, HEIGHT_PER_STEP, i, j, low) +
                   (at(d->q, t, i, j, high) - at(d->q, t, i, j, high - 1)) *
@@ -61,22 +62,38 @@ TF_DEVICE struct sideways sideways(const struct tilt *d, const struct flow *f, o
     return sum;
 }
 
+/* Through the level face before level k, for 0 <= k <= nk. */
+TF_DEVICE real rising(const struct tilt *d, const struct slab *s, offset i, offset k)
+{
+    return k == 0 || k == d->nk
+               ? splat(0)
+               : 0.25 *
+                     (load(slot(*s, TILT_UPWARD, i, k - 1)) + load(slot(*s, TILT_UPWARD, i, k))) *
+                     at(d->heights, HEIGHT_PER_STEP, s->i + i, s->j, k);
+}
+
 TF_DEVICE void tilt(const struct tilt *d)
 {
     const struct flow f = FLOW_OF(d);
-    FOR_REGISTERS (i, j, t, d) {
-        struct sideways level = sideways(d, &f, t, i, j, 0);
-        real from_below = splat(0);
-        for (offset k = 0; k + 1 < d->args.levels; k++) {
-            const struct sideways above = sideways(d, &f, t, i, j, k + 1);
-            const real rising =
-                0.25 * (level.upward + above.upward) * at(d->heights, HEIGHT_PER_STEP, i, j, k + 1);
-            store(place(d->tilting, t, i, j, k), level.lost + (rising - from_below));
-            from_below = rising;
-            level = above;
+    for (int t = 0; t < f.step.tracers; t++)
+        FOR_SLABS (s, d, d->map, TILT_SLOTS) {
+            for (offset k = s.top; k < s.bottom; k++)
+                FOR_CELLS (i, s) {
+                    const struct sideways level = sideways(d, &f, t, s.i + i, s.j, k);
+                    store(slot(s, TILT_LOST, i, k), level.lost);
+                    store(slot(s, TILT_UPWARD, i, k), level.upward);
+                    expect(d->q, t, s.i + i, s.j + 1, k + 1);
+                    expect(d->heights, HEIGHT_CENTRE, s.i + i, s.j + 1, k);
+                    expect(d->heights, HEIGHT_PER_STEP, s.i + i, s.j + 1, k + 1);
+                }
+            SYNC();
+            for (offset k = s.top; k < s.bottom; k++)
+                FOR_CELLS (i, s)
+                    store(place(d->tilting, t, s.i + i, s.j, k),
+                          load(slot(s, TILT_LOST, i, k)) +
+                              (rising(d, &s, i, k + 1) - rising(d, &s, i, k)));
+            SYNC();
         }
-        store(place(d->tilting, t, i, j, d->args.levels - 1), level.lost - from_below);
-    }
 }
 
 #endif

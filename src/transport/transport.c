@@ -57,8 +57,7 @@ static void submit_tile(const struct tf_transport *t, const struct tf_flow_state
     struct tf_work work = tf_tile_work(t->q.tiling, tile);
     if (args.step.tilted)
         tf_submit_tilt(
-            runtime, (struct tf_work){work.ni, work.nj, t->count},
-            (struct tilt_args){args.step, work.nk},
+            runtime, work, (struct tilt_args){args.step},
             (union tilt_blocks){TF_FLOW_BLOCKS.heights = t->geometry->heights.blocks[tile],
                                 .q = blocks.q, .tilting = blocks.tilting});
     work.urgent = tf_exchange_sends(t->exchange, tile);
