@@ -15,7 +15,7 @@
 #include "kernels.h"
 
 /* On one multiprocessor; it bounds the registers. */
-#define BLOCKS_AT_ONCE(arrays) ((arrays) > 1 ? 3 : (arrays) == 1 ? 6 : 4)
+#define BLOCKS_AT_ONCE(arrays) ((arrays) == 1 ? 6 : 4)
 
 #define PARAMETER(mode, name) , TF_POINTER_##mode __restrict__ name
 #define ENTRY(name, shape, arrays)                                                                 \

@@ -128,9 +128,10 @@ TF_DEVICE void close_column(const struct convection *d, const struct flow *f, co
         else if (!f->plain && rate(d, tracer, RATE_GROUND_SPEED) > 0)
             store(x, meet_ground(d, f, tracer, face, mean, mixed, column, s->j));
         TF_POINTER_OUT failed = ledger + LEDGER_FAILED * d->ledger.component;
-        if (any_lane(mean - mean != 0))
-            store(failed, pick(load(failed) > 0, load(failed),
-                               keep(mean - mean != 0, splat(d->args.number))));
+        const mask broken = 0.0 * mean != 0;
+        if (any_lane(broken))
+            store(failed,
+                  pick(load(failed) > 0, load(failed), keep(broken, splat(d->args.number))));
     }
 }
 

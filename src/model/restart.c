@@ -85,7 +85,8 @@ static char *state_text(const struct tf_model *m, struct tf_pool *pool)
                             json_pack("{ss sb sf s[ff] s[ff] sf sf}", "units", t->units, "age",
                                       t->age, "initial", t->initial, "source", t->source.sum,
                                       t->source.error, "decayed", t->decayed.sum, t->decayed.error,
-                                      "mean_since", t->mean_since, "last_step", t->last_step));
+                                      "mean_since", t->mean_since, "last_step",
+                                      m->transport.history.blocks ? t->last_step : 0));
     json_t *state = json_pack(
         "{ss s[iii] sf ss sf sf sf sI sf sf so}", "grid", fingerprint(grid, pool), "size", grid->nx,
         grid->ny, grid->nz, "volume", m->transport.volume, "calendar",

@@ -20,7 +20,10 @@ static double own_tiles(const struct tf_runtime *runtime, const struct tf_grid *
               workers = runtime->cpus + runtime->cuda + runtime->opencl;
     const double cells = (double)tf_grid_columns(grid) * grid->nz;
     const bool uneven = (double)tf_grid_wet_cells(grid) < 0.9 * cells;
-    double wanted = runtime->cpus && workers > 1 ? TILES_PER_CORE * workers : workers;
+    /* A box has no land, so among cores alone it has nothing to even out. */
+    const bool balanced =
+        workers == 1 || !runtime->cpus || (grid->region && workers == runtime->cpus);
+    double wanted = balanced ? workers : TILES_PER_CORE * workers;
     if (ranks > 1)
         wanted = fmax(wanted, runtime->cpus && uneven ? 8 : 4);
     const double caches = cells / ranks * BYTES_PER_CELL / (double)runtime->machine.cache;

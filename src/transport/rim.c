@@ -33,7 +33,7 @@ static struct stretch stretch_of(const struct tf_tiling *tiling, int tile, int s
     const struct tf_grid *grid = tiling->grid;
     const struct tf_box box = tiling->tiles[tile].box;
     const bool open = tf_rim_sides(tiling, tile) >> side & 1, upright = side < TF_SOUTH;
-    return (struct stretch){TF_RIM_START((long)side, box.ni, box.nj),
+    return (struct stretch){TF_RIM_START(side, (long)box.ni, (long)box.nj),
                             upright ? side * grid->ny + box.j
                                     : 2 * grid->ny + (side - TF_SOUTH) * grid->nx + box.i,
                             !open     ? 0
