@@ -15,8 +15,17 @@
 
 enum tf_axis { TF_X, TF_Y, TF_Z };
 
-/* After the transports along the axes may come dV/dt, minus their divergence. */
+/* After the transports along the axes may come what the faces of a step leave in a cell: dV/dt, and
+ * what goes through an open bottom. */
 #define TF_SWELLING 3
+
+/* Components of the map that goes with such a record: the transport down through an open bottom;
+ * and how much thicker the column is than when the grid was made, with the rate of that. */
+enum { END_BOTTOM, END_GROUND, END_GROUND_RATE, END_COMPONENTS };
+
+/* The vertical diffusivity of a bond: a level face that makes a thin cell one with its neighbour.
+ */
+#define TF_BOND 1e30
 
 /* Components of the map of metrics. Add the axis for a side face. */
 enum {
@@ -24,6 +33,7 @@ enum {
     MAP_CLEAR_LEVELS, /* those at which no closed face is within its stencil's reach */
     MAP_AREA,         /* e1t e2t */
     MAP_PER_AREA,
+    MAP_CIRCLED, /* 1 / e1t^2 in the rows whose east faces are left to remap.h, and otherwise 0 */
     MAP_FACE_LEVELS,                     /* open levels of the face */
     MAP_FACE_AREA = MAP_FACE_LEVELS + 2, /* e1 e2 */
     MAP_FACE_ASPECT = MAP_FACE_AREA + 2, /* width of the face over the distance across it */
@@ -76,10 +86,11 @@ struct flow {
 
 struct face {
     real transport;   /* U */
-    real reach;       /* |U| (1 - c), or 0 where the upstream cell has no slope */
+    real reach;       /* |U| (1 - c), or 0 where that is less or the upstream cell has no slope */
     real conductance; /* K */
     real courant;     /* c */
     real onward;      /* 1, or 0 where the downstream cell has no slope */
+    real backward;    /* the same of the upstream one */
     real
         mixing; /* of a level face: the part of dt K that is explicit, and not in the conductance */
 };
@@ -111,6 +122,18 @@ TF_DEVICE void expect_thicknesses(const struct flow *f, offset i, offset j, offs
     expect(f->e3w, 0, i & f->e3w.column_mask, j, k + 1);
 }
 
+#define is_circled(map, j) (*place(map, MAP_CIRCLED, 0, j, 0) > 0)
+
+/* For 0 <= k <= nk. */
+TF_DEVICE mask is_bonded(struct input vertical, int nk, offset i, offset j, offset k)
+{
+    return (k < nk ? sample(vertical, 0, i, j, k) : splat(0)) >= TF_BOND;
+}
+
+/* What leaves a cell along x or y. */
+#define net_outflow(transports, axis, i, j, k)                                                     \
+    (at(transports, axis, i, j, k) - at(transports, axis, (i)-1 + (axis), (j) - (axis), k))
+
 TF_DEVICE real cell_volume(const struct flow *f, offset i, offset j, offset k)
 {
     return at(f->map, MAP_AREA, i, j, 0) * sample(f->e3t, 0, i, j, k);
@@ -125,8 +148,8 @@ TF_DEVICE struct face side_face(const struct flow *f, int axis, offset i, offset
     face.transport = now(f, sample, transports, axis, i, j, k);
     const real speed = magnitude(face.transport);
     face.courant = speed * f->step.dt / (at(f->map, MAP_FACE_AREA + axis, i, j, 0) * e3);
-    face.reach = is_ab2(f) ? speed : speed * (1 - face.courant);
-    face.onward = splat(1);
+    face.reach = is_ab2(f) ? speed : speed * most(1 - face.courant, splat(0));
+    face.onward = face.backward = splat(1);
     face.conductance =
         now(f, sample, lateral, axis, i, j, k) * at(f->map, MAP_FACE_ASPECT + axis, i, j, 0) * e3;
     if (clear)
@@ -134,8 +157,9 @@ TF_DEVICE struct face side_face(const struct flow *f, int axis, offset i, offset
     const offset step = axis == TF_X ? 1 : f->map.row;
     TF_POINTER_IN levels = place(f->map, MAP_FACE_LEVELS + axis, i, j, 0);
     const real level = splat((double)k);
-    face.reach = keep(level < pick(face.transport >= 0, load(levels - step), load(levels + step)),
-                      face.reach);
+    const mask sloped = level < pick(face.transport >= 0, load(levels - step), load(levels + step));
+    face.reach = keep(sloped, face.reach);
+    face.backward = keep(sloped, face.backward);
     face.onward = keep(level < pick(face.transport >= 0, load(levels + step), load(levels - step)),
                        face.onward);
     face.conductance = keep(level < load(levels), face.conductance);
@@ -158,15 +182,17 @@ TF_DEVICE struct face level_face(const struct flow *f, offset i, offset j, offse
     face.transport = now(f, sample, transports, TF_Z, i, j, stored);
     const real speed = magnitude(face.transport);
     face.courant = speed * at(f->map, MAP_PER_AREA, i, j, 0) * slowness;
-    face.reach = is_ab2(f) ? speed : speed * (1 - face.courant);
-    face.onward = splat(1);
+    face.reach = is_ab2(f) ? speed : speed * most(1 - face.courant, splat(0));
+    face.onward = face.backward = splat(1);
     face.conductance =
         now(f, sample, vertical, 0, i, j, stored) * at(f->map, MAP_AREA, i, j, 0) * slowness;
     if (!clear) {
         const real level = splat((double)k), levels = at(f->map, MAP_LEVELS, i, j, 0);
         face.transport = keep(level < levels, face.transport);
         face.courant = keep(level < levels, face.courant);
-        face.reach = keep(pick(face.transport >= 0, level, level + 1) < levels, face.reach);
+        const mask sloped = pick(face.transport >= 0, level, level + 1) < levels;
+        face.reach = keep(sloped, face.reach);
+        face.backward = keep(sloped, face.backward);
         face.onward = keep(pick(face.transport >= 0, level + 1, level) < levels, face.onward);
         face.conductance = keep(level < levels, face.conductance);
     }

@@ -3,9 +3,11 @@
 #define TF_CODELETS_KERNELS_H
 
 #include "accumulate.h"
+#include "bond.h"
 #include "combine.h"
 #include "continuity.h"
 #include "correct.h"
+#include "ends.h"
 #include "even.h"
 #include "halo.h"
 #include "leap.h"
@@ -14,6 +16,7 @@
 #include "probe.h"
 #include "remap.h"
 #include "stability.h"
+#include "swell.h"
 #include "tendency.h"
 #include "tilt.h"
 #include "total.h"
@@ -25,6 +28,8 @@
 #define TF_KERNELS(X)                                                                              \
     X(accelerate, TF_POINTS, 0)                                                                    \
     X(accumulate, TF_COLUMNS, 0)                                                                   \
+    X(bond, TF_COLUMNS, 0)                                                                         \
+    X(column_ends, TF_COLUMNS, 0)                                                                  \
     X(combine, TF_ROWS, 0)                                                                         \
     X(continuity, TF_COLUMNS, 0)                                                                   \
     X(convection, TF_SLABS, SLOT_TRACERS + TF_GPU_BATCH)                                           \
@@ -35,11 +40,13 @@
     X(ghosts, TF_COLUMNS, 0)                                                                       \
     X(halo, TF_POINTS, 0)                                                                          \
     X(multigrid, TF_PHASES, 0)                                                                     \
+    X(outflows, TF_COLUMNS, 0)                                                                     \
     X(pack, TF_POINTS, 0)                                                                          \
     X(probe, TF_POINTS, 0)                                                                         \
     X(project, TF_POINTS, 0)                                                                       \
     X(remap, TF_CIRCLES, 0)                                                                        \
     X(stability, TF_COLUMNS, 0)                                                                    \
+    X(swell, TF_POINTS, 0)                                                                         \
     X(tendency, TF_CIRCLES, 0)                                                                     \
     X(thicken, TF_POINTS, 0)                                                                       \
     X(tilt, TF_SLABS, TILT_SLOTS)                                                                  \

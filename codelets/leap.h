@@ -24,9 +24,8 @@ TF_LEAP_ARGS(thicken);
 #define project_BUFFERS(X) X(IN, couplings) X(IN, part) X(OUT, rhs)
 #define accelerate_BUFFERS(X)                                                                      \
     X(IN, parallels)                                                                               \
-    X(IN, couplings) X(IN, part) X(IN, psi) X(INOUT, state) X(INOUT, eastward) X(INOUT, transports)
-#define fill_BUFFERS(X)                                                                            \
-    X(IN, parallels) X(IN, eastward) X(INOUT, transports) X(INOUT, state) X(INOUT, e3t)
+    X(IN, couplings) X(IN, part) X(IN, psi) X(INOUT, state) X(INOUT, transports)
+#define fill_BUFFERS(X) X(IN, parallels) X(INOUT, transports) X(INOUT, state) X(INOUT, e3t)
 #define thicken_BUFFERS(X)                                                                         \
     X(IN, parallels) X(IN, state) X(INOUT, transports) X(INOUT, e3t) X(INOUT, e3u) X(INOUT, e3v)
 
@@ -79,7 +78,7 @@ TF_DEVICE void accelerate(const struct accelerate *d)
     FOR_REGISTERS (column, row, k, d) {
         const offset i = column - 1, j = row - 1;
         if (j >= 0)
-            store(place(d->eastward, 0, i, j, k), accelerate_face(d, TF_X, i, j, k));
+            store(place(d->transports, TF_X, i, j, k), accelerate_face(d, TF_X, i, j, k));
         store(place(d->transports, TF_Y, i, j, k), accelerate_face(d, TF_Y, i, j, k));
     }
 }
@@ -91,11 +90,9 @@ TF_DEVICE void fill(const struct fill *d)
     FOR_REGISTERS (i, j, k, d) {
         const double per_area = parallel(d, j, PARALLEL_PER_AREA),
                      per_time = d->args.leap.dt * per_area;
-        const real swelling =
-            -(at(d->transports, TF_Y, i, j, k) - at(d->transports, TF_Y, i, j - 1, k));
+        const real swelling = -net_outflow(d->transports, TF_Y, i, j, k);
         const real between = at(d->state, STATE_H, i, j, k) + per_time * swelling;
-        const real h =
-            between - per_time * (at(d->eastward, 0, i, j, k) - at(d->eastward, 0, i - 1, j, k));
+        const real h = between - per_time * net_outflow(d->transports, TF_X, i, j, k);
         store(place(d->transports, TF_SWELLING, i, j, k), swelling);
         store(place(d->e3t, 0, i, j, k), pick(least(h, between) > 0, between, splat(1e-50)));
         store(place(d->state, STATE_H, i, j, k), h);

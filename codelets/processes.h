@@ -113,7 +113,7 @@ TF_DEVICE void close_column(const struct convection *d, const struct flow *f, co
         TF_POINTER_OUT ledger = place(d->ledger, tracer * LEDGER_COMPONENTS, column, s->j, 0);
         TF_LOCAL double *x = tracer_slot(*s, t, i, 0);
         const real mean = load(x);
-        const bool age = rate(d, tracer, RATE_AGEING) > 0;
+        const bool age = rate(d, tracer, RATE_RENEWED) > 0;
         real inflow =
             s->even ? splat(0)
                     : advective_flux(f, face, level_line(d->q, tracer, d->nk, column, s->j, 0));

@@ -55,6 +55,13 @@ TF_DEVICE void put_edge(struct edge e, TF_POINTER_OUT address, real x)
 #define outer_at(d, tracer, which, e, k)                                                           \
     edge_value(e, on_rim(d, outer, (tracer)*OUTER_COMPONENTS + (which), e, k))
 
+TF_DEVICE void book_on_rim(struct edge e, TF_POINTER_OUT sum, TF_POINTER_OUT errors, real gain)
+{
+    real error = edge_value(e, errors);
+    put_edge(e, sum, two_sum(edge_value(e, sum), gain, &error));
+    put_edge(e, errors, error);
+}
+
 TF_DEVICE void set_ghosts(const struct convection *d, offset tracer, struct edge e, offset k)
 {
     const offset outward = (e.side % 2 ? 1 : -1) * (e.side < TF_SOUTH ? 1 : d->next.row);
@@ -81,7 +88,7 @@ TF_DEVICE void radiate(const struct convection *d, const struct flow *f, bool ev
     const offset i = e.i - (e.side == TF_WEST), j = e.j - (e.side == TF_SOUTH);
     const double inward = e.side % 2 ? -1 : 1;
     const struct face face =
-        even ? tabled_face(d->alike, axis, k) : side_face(f, axis, i, j, k, true);
+        even ? tabled_face(d->alike, axis, k) : side_face(f, axis, i, j, k, false);
     real inflow = inward * side_flux(f, face, side_line(d->q, tracer, axis, i, j, k));
     if (is_ab2(f)) {
         const struct memory memory = memory_of(d, tracer);
@@ -89,11 +96,8 @@ TF_DEVICE void radiate(const struct convection *d, const struct flow *f, bool ev
         put_edge(e, rim_at(d, tracer, RIM_INFLOW, e, k), memory.lasting * inflow);
         inflow = extrapolated(memory, inflow, before);
     }
-    real error = edge_value(e, rim_at(d, tracer, RIM_ERROR, e, k));
-    put_edge(
-        e, rim_at(d, tracer, RIM_GAIN, e, k),
-        two_sum(edge_value(e, rim_at(d, tracer, RIM_GAIN, e, k)), f->step.dt * inflow, &error));
-    put_edge(e, rim_at(d, tracer, RIM_ERROR, e, k), error);
+    book_on_rim(e, rim_at(d, tracer, RIM_GAIN, e, k), rim_at(d, tracer, RIM_ERROR, e, k),
+                f->step.dt * inflow);
 
     const real leaving =
         keep(inward * face.transport < 0,
@@ -117,7 +121,7 @@ TF_DEVICE void tend_sides(const struct convection *d, const struct flow *f, cons
             for (offset k = s->top; k < s->bottom; k++)
                 for (offset i = 0; i < (side < TF_SOUTH ? 1 : s->width); i += TF_LANES) {
                     const struct edge e = {side, side == TF_EAST ? d->ni - 1 : s->i + i, s->j};
-                    if (stepping)
+                    if (stepping && (side >= TF_SOUTH || !is_circled(d->map, s->j)))
                         radiate(d, f, s->even, tracer, e, k);
                     set_ghosts(d, tracer, e, k);
                 }

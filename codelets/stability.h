@@ -4,7 +4,9 @@
  *
  *     dt (sum K + sum of inflows + sum of outflows (1 - c)) <= V     and     c <= 1 on every face,
  *
- * where the outflows count under MUSCL only, and the surface not at all. That has the form
+ * where the outflows count only if they have a slope, and the surface not at all. V is the volume
+ * after the step; with that before it, all outflows take the place of the inflows. Cells that bonds
+ * join count as one. That has the form
  *
  *     a dt - b dt^2 <= 1
  *
@@ -25,17 +27,26 @@ enum { LIMIT_RATE, LIMIT_SURFACE_SPEED, LIMIT_COMPONENTS };
 struct stability_args {
     struct tf_step step; /* with dt = 1 */
     int records;         /* 1 where the later flow is the earlier */
+    int before;          /* whether e3t is that before the step, and the `ends` are there */
+    int bonds;           /* whether there are any */
     int unused;
 };
 
-#define stability_BUFFERS(X) TF_FLOW_BUFFERS(X) X(INOUT, limit)
+#define stability_BUFFERS(X) TF_FLOW_BUFFERS(X) X(IN, ends) X(IN, later_ends) X(INOUT, limit)
 
 #ifdef TF_DEVICE
 TF_KERNEL_DATA(stability);
 
 struct bound {
-    int records;
-    real a[2], b, courant;
+    real a[2], b, courant, volume;
+};
+
+/* The cells that a bound is being found for. */
+struct bounded {
+    const struct flow *earlier, *later;
+    offset i, j, k;
+    bool before;
+    real per_room; /* 2 over their volume, with that of the cells bonded to them */
 };
 
 /* Face `side` of a cell: west, east, south, north, top, bottom. */
@@ -51,39 +62,82 @@ TF_DEVICE struct face cell_face(const struct flow *f, int side, offset i, offset
     return face;
 }
 
-TF_DEVICE void add_face(struct bound *sum, const struct flow *earlier, const struct flow *later,
-                        int side, offset i, offset j, offset k)
+/* A face that is much thinner than its cell may pass c = 1, since it then loses its slope. */
+TF_DEVICE void add_face(struct bound *sum, const struct bounded *c, int side, real counts)
 {
-    const double sloped = earlier->step.advection != TF_UPWIND && !is_ab2(earlier);
-    const double mixing = (is_ab2(earlier) ? 2 : 1) * (earlier->step.tilted ? 3 : 1),
-                 entering = is_ab2(earlier) ? 2 : 1;
+    const struct flow *f = c->earlier;
+    const double sloped = f->step.advection != TF_UPWIND && !is_ab2(f);
+    const double mixing = (is_ab2(f) ? 2 : 1) * (f->step.tilted ? 3 : 1),
+                 passing = is_ab2(f) ? 2 : 1;
     real b[2];
     UNROLLED
     for (int end = 0; end < 2; end++) {
-        if (end == sum->records)
+        const struct face face = cell_face(end ? c->later : f, side, c->i, c->j, c->k);
+        const real outward = counts * (side % 2 ? face.transport : -face.transport);
+        const real rising = sloped * face.backward * most(outward, splat(0)),
+                   courant = least(face.courant, magnitude(outward) * c->per_room);
+        sum->a[end] = sum->a[end] + mixing * face.conductance +
+                      passing * most(c->before ? outward : -outward, splat(0)) + rising;
+        sum->courant = most(sum->courant, sloped * courant);
+        b[1] = rising * courant;
+        b[0] = end ? b[0] : b[1];
+        if (c->later == f)
             break;
-        const struct face face =
-            end ? cell_face(later, side, i, j, k) : cell_face(earlier, side, i, j, k);
-        const real outward = side % 2 ? face.transport : -face.transport;
-        const real outflow = sloped * most(outward, splat(0));
-        sum->a[end] =
-            sum->a[end] + mixing * face.conductance + entering * most(-outward, splat(0)) + outflow;
-        sum->courant = most(sum->courant, sloped * face.courant);
-        b[end] = outflow * face.courant;
     }
-    sum->b = sum->b + least(b[0], b[sum->records - 1]);
+    sum->b = sum->b + least(b[0], b[1]);
 }
 
-TF_DEVICE real cell_rate(const struct flow *earlier, const struct flow *later, int records,
-                         offset i, offset j, offset k)
+/* 1 where level face k is a bond. */
+TF_DEVICE real bond_at(const struct stability *d, offset i, offset j, offset k)
 {
-    struct bound sum = {records, {splat(0), splat(0)}, splat(0), splat(0)};
+    return d->args.bonds ? keep(is_bonded(d->vertical, d->nk, i, j, k), splat(1)) : splat(0);
+}
+
+TF_DEVICE struct bound cell_bound(const struct stability *d, struct bounded c)
+{
+    const real above = bond_at(d, c.i, c.j, c.k), below = bond_at(d, c.i, c.j, c.k + 1);
+    struct bound sum = {
+        {splat(0), splat(0)}, splat(0), splat(0), cell_volume(c.earlier, c.i, c.j, c.k)};
+    real room = sum.volume;
+    if (d->args.bonds)
+        room = room + above * cell_volume(c.earlier, c.i, c.j, c.k > 0 ? c.k - 1 : 0) +
+               below * cell_volume(c.earlier, c.i, c.j, c.k + 1 < d->nk ? c.k + 1 : 0);
+    c.per_room = 2 / room;
     UNROLLED
     for (int side = 0; side < 6; side++)
-        if (side != 2 * TF_Z || k > 0)
-            add_face(&sum, earlier, later, side, i, j, k);
-    const real volume = cell_volume(earlier, i, j, k);
-    const real a = most(sum.a[0], sum.a[1]) / volume, b = sum.b / volume;
+        if (side / 2 == TF_X ? !is_circled(d->map, c.j) : side != 2 * TF_Z || c.k > 0 || c.before)
+            add_face(&sum, &c, side, side / 2 < TF_Z ? splat(1) : 1 - (side % 2 ? below : above));
+    if (c.before && c.k + 1 == d->nk) {
+        const double passing = is_ab2(c.earlier) ? 2 : 1;
+        sum.a[0] = sum.a[0] + passing * most(at(d->ends, END_BOTTOM, c.i, c.j, 0), splat(0));
+        sum.a[1] = sum.a[1] + passing * most(at(d->later_ends, END_BOTTOM, c.i, c.j, 0), splat(0));
+    }
+    return sum;
+}
+
+/* Adds the bound of the cells above, where they are bonded to these, and keeps the sum. */
+TF_DEVICE struct bound join_bounds(struct bound sum, mask bonded, double above[][TF_STRIP],
+                                   offset n, bool first)
+{
+    real terms[5] = {sum.a[0], sum.a[1], sum.b, sum.volume, sum.courant};
+    UNROLLED
+    for (int term = 0; term < 5; term++) {
+        const real kept = first ? splat(0) : keep(bonded, load(above[term] + n));
+        if (term < 4)
+            terms[term] = terms[term] + kept;
+        else
+            terms[term] = most(terms[term], kept);
+        store(above[term] + n, terms[term]);
+    }
+    const struct bound joined = {{terms[0], terms[1]}, terms[2], terms[4], terms[3]};
+    return joined;
+}
+
+/* A thousandth of the volume before the step is left in a cell. */
+TF_DEVICE real rate_of(struct bound sum, bool before)
+{
+    const real per_volume = (before ? 1.001 : 1) / sum.volume;
+    const real a = most(sum.a[0], sum.a[1]) * per_volume, b = sum.b * per_volume;
     return most(0.5 * (a + root(most(a * a - 4 * b, splat(0)))), sum.courant);
 }
 
@@ -92,26 +146,40 @@ TF_DEVICE void raise_to(TF_POINTER_OUT largest, real x)
     store(largest, most(load(largest), x));
 }
 
+TF_DEVICE void limit_slabs(const struct stability *d, const struct flow *earlier,
+                           const struct flow *later)
+{
+    FOR_SLABS (s, d, d->map, 0) {
+        double above[5][TF_STRIP];
+        for (offset k = 0; k < s.depth; k++)
+            FOR_WET (n, s, k) {
+                const offset i = s.i + n;
+                const struct bounded cells = {earlier, later, i, s.j, k, d->args.before != 0};
+                struct bound sum = cell_bound(d, cells);
+                if (d->args.bonds)
+                    sum = join_bounds(sum, bond_at(d, i, s.j, k) > 0, above, n, k == 0);
+                raise_to(place(d->limit, LIMIT_RATE, i, s.j, 0),
+                         keep(splat((double)k) < at(d->map, MAP_LEVELS, i, s.j, 0),
+                              (1 - bond_at(d, i, s.j, k + 1)) * rate_of(sum, cells.before)));
+                if (k == 0)
+                    raise_to(place(d->limit, LIMIT_SURFACE_SPEED, i, s.j, 0),
+                             most(magnitude(level_face(earlier, i, s.j, 0, false).transport),
+                                  magnitude(level_face(later, i, s.j, 0, false).transport)) /
+                                 at(d->map, MAP_AREA, i, s.j, 0));
+            }
+    }
+}
+
 TF_DEVICE void stability(const struct stability *d)
 {
     struct flow earlier = FLOW_OF(d), later = FLOW_OF(d);
     earlier.step.steady = later.step.steady = true;
     later.transports = d->later_transports;
     later.lateral = d->later_lateral;
-    FOR_SLABS (s, d, d->map, 0)
-        for (offset k = 0; k < s.depth; k++)
-            FOR_WET (n, s, k) {
-                const offset i = s.i + n;
-                const mask wet = splat((double)k) < at(d->map, MAP_LEVELS, i, s.j, 0);
-                WITH_FLAG(two, d->args.records == 2,
-                          raise_to(place(d->limit, LIMIT_RATE, i, s.j, 0),
-                                   keep(wet, cell_rate(&earlier, &later, 1 + two, i, s.j, k))));
-                if (k == 0)
-                    raise_to(place(d->limit, LIMIT_SURFACE_SPEED, i, s.j, 0),
-                             most(magnitude(level_face(&earlier, i, s.j, 0, false).transport),
-                                  magnitude(level_face(&later, i, s.j, 0, false).transport)) /
-                                 at(d->map, MAP_AREA, i, s.j, 0));
-            }
+    if (d->args.records == 2)
+        limit_slabs(d, &earlier, &later);
+    else
+        limit_slabs(d, &earlier, &earlier);
 }
 
 #endif

@@ -8,18 +8,20 @@
  * followed by the rounding error of its running sum. */
 enum {
     LEDGER_BOUNDARY = 0,
-    LEDGER_DECAY = 2,
+    LEDGER_DECAY = 2,  /* of an age, what ends.h finds that it has gained */
     LEDGER_FAILED = 4, /* the step at which the column stopped being finite, or 0 */
     LEDGER_GROUND = 5,
     LEDGER_INFLOW = 7, /* through level face 0 in the step before, per second */
+    LEDGER_OUTFLOW,    /* the same through an open bottom */
     LEDGER_COMPONENTS
 };
 
 /* The table `rates` holds these for each tracer, and then what each source leaves in this step. */
 enum {
-    RATE_AGEING, /* the age gained */
-    RATE_DECAY,  /* the share lost */
-    RATE_BEFORE, /* the weight that Adams-Bashforth moves from the step before to this one */
+    RATE_AGEING,  /* the age gained */
+    RATE_RENEWED, /* 1 for an age that is held at 0 in level 0 */
+    RATE_DECAY,   /* the share lost */
+    RATE_BEFORE,  /* the weight that Adams-Bashforth moves from the step before to this one */
     RATE_GROUND_SPEED,
     RATE_GROUND_VALUE,
     RATE_TOP_FLUX,
@@ -59,9 +61,10 @@ struct transport_args {
 TF_KERNEL_DATA(convection);
 
 /* The start of a struct convection, from another kernel's data. */
-#define STEP_OF(d)                                                                                 \
-    (d)->ni, (d)->nj, (d)->nk, (d)->width, 0, 0, (d)->scratch, (d)->args,                          \
+#define STEP_WITH(d, args)                                                                         \
+    (d)->ni, (d)->nj, (d)->nk, (d)->width, 0, 0, (d)->scratch, args,                               \
         transport_BUFFERS(TF_SOURCE_VIEW)
+#define STEP_OF(d) STEP_WITH(d, (d)->args)
 
 /* Tracers `first` to `first + count - 1`. */
 struct batch {

@@ -4,8 +4,8 @@
  *     next = x, after what processes.h does to it   which ends in the implicit solve of column.h
  *
  * Adams-Bashforth carries div F on from the step before, and adds the explicit half of the vertical
- * diffusion. The kernel `transport` is `convection` for a forward step of upwind or MUSCL in the
- * sea, with all else compiled out. */
+ * diffusion. The kernel `transport` is `convection` for a forward step of upwind or MUSCL
+ * without open sides, with all else compiled out. */
 #ifndef TF_CODELETS_TRANSPORT_H
 #define TF_CODELETS_TRANSPORT_H
 
@@ -66,10 +66,13 @@ TF_DEVICE void flow_sideways(const struct convection *d, const struct flow *f, c
     struct strip west;
     FOR_UNKEPT (i, *s, k)
         put_fluxes(south, i, b, side_fluxes(d, f, b, TF_Y, s->i + i, s->j - 1, k, false));
+    const bool circled = is_circled(d->map, s->j);
+    const struct fluxes none = {{splat(0)}};
     FOR_FACES (i, *s, k) {
         put_fluxes(&west, i, b,
-                   side_fluxes(d, f, b, TF_X, s->i + i - 1, s->j, k, is_clear(*s, i, k)));
-        expect_flow(f, transports, TF_X, s->i + i, s->j, k);
+                   circled ? none
+                           : side_fluxes(d, f, b, TF_X, s->i + i - 1, s->j, k, is_clear(*s, i, k)));
+        expect_flow(f, transports, circled ? TF_Y : TF_X, s->i + i, s->j, k);
         expect_flow(f, vertical, 0, s->i + i, s->j, k + 1);
         expect_thicknesses(f, s->i + i, s->j, k);
     }
@@ -105,12 +108,14 @@ TF_DEVICE void flow_downward(const struct convection *d, const struct flow *f, c
         store(slot(*s, SLOT_COUPLING, n, k), face.conductance);
         const struct fluxes bottom = level_fluxes(d, f, face, b, i, s->j, k + 1);
         const struct fluxes mixed = mixed_amounts(d, face, b, i, s->j, k + 1);
+        const real swelling =
+            f->step.swelling ? now(f, at, transports, TF_SWELLING, i, s->j, k) : splat(0);
         FOR_TRACERS (t, b.count) {
             TF_LOCAL double *x = tracer_slot(*s, t, n, k);
             const real q = at(d->q, b.first + t, i, s->j, k);
             real lost = load(x) + (bottom.of[t] - load(top->flux.of[t] + n));
             if (f->step.swelling)
-                lost = lost + q * at(f->transports, TF_SWELLING, i, s->j, k);
+                lost = lost + q * swelling;
             if (!f->plain && f->step.tilted)
                 lost = lost + at(d->tilting, b.first + t, i, s->j, k);
             if (is_ab2(f))
@@ -123,6 +128,8 @@ TF_DEVICE void flow_downward(const struct convection *d, const struct flow *f, c
         if (is_ab2(f))
             put_fluxes(&top->mixed, n, b, mixed);
         expect_flow(f, transports, TF_Z, i, s->j, k + 1);
+        if (f->step.swelling)
+            expect_flow(f, transports, TF_SWELLING, i, s->j, k);
     }
 }
 

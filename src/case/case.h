@@ -11,6 +11,11 @@
 #define TF_UNSET (-1)
 #define TF_MAX_TRACERS 1000
 
+/* The choices of some keys, in the order of their words. */
+enum { TF_CLOSED, TF_OPEN };
+enum { TF_SEA, TF_AIR };
+enum { TF_REFUSE, TF_FILL };
+
 /* A number whose unit can be settled only once the run is known. */
 struct tf_amount {
     double number;
@@ -18,7 +23,7 @@ struct tf_amount {
 };
 
 struct tf_case_place {
-    double lon, lat, depth, x, y, height, size_x, size_y;
+    double lon, lat, depth, x, y, height, pressure, size_x, size_y;
     long i, j;
 };
 
@@ -65,7 +70,8 @@ struct tf_case_tracer {
 };
 
 struct tf_case_variables {
-    const char *u, *v, *w, *e3u, *e3v, *e3t, *kz, *ku, *kv, *kxy, *temperature, *salinity;
+    const char *u, *v, *w, *e3u, *e3v, *e3t, *kz, *ku, *kv, *kxy, *temperature, *salinity,
+        *surface_pressure;
 };
 
 struct tf_case_hill {
@@ -93,15 +99,18 @@ struct tf_case {
 
     struct tf_case_grid {
         struct tf_paths mesh, basins;
-        int idealised, periodic, fold;
+        int idealised, periodic, fold, sides, top, bottom, fluid;
+        const char *level_units;
+        double thickness;
         long size[3];
         struct tf_case_box box;
     } grid;
     struct tf_case_flow {
         struct tf_paths files;
         struct tf_case_variables variables;
-        int idealised, correction;
-        bool repeat;
+        const char *units;
+        int idealised, correction, gaps;
+        bool repeat, sort;
         struct tf_span period;
         struct tf_case_wind {
             double u, v;

@@ -39,12 +39,24 @@ static const struct tf_key box[] = {
 #define SECTION tf_case_grid
 static const struct tf_key grid[] = {
     {KEY(mesh, PATHS), .help = "NEMO's `mesh_mask` or `domain_cfg`, or a list such as `mesh_hgr` "
-                               "and `mesh_zgr`. Left out, the flow files must hold the mesh."},
+                               "and `mesh_zgr`. Left out, the grid is that of the flow files."},
     {KEY(basins, PATHS), .help = "Masks for the zonal integrals, as in NEMO's `subbasins.nc`."},
     {KEY(periodic, CHOICE), "none x y xy", "auto",
      "Which sides join. By default the mesh says, or it is recognised."},
     {KEY(fold, CHOICE), "none t f", "auto",
      "The north fold's pivot. By default the mesh says, or it is recognised."},
+    {KEY(sides, CHOICE), "closed open", "auto",
+     "By default they are open where the flow was cut from a larger one."},
+    {KEY(top, CHOICE), "closed open", "auto",
+     "The same, for files on longitudes and latitudes whose levels stop short of the top."},
+    {KEY(bottom, CHOICE), "closed open", "auto",
+     "The same, under the columns that have every level."},
+    {KEY(fluid, CHOICE), "sea air", "auto",
+     "What such files are of. By default their names and levels tell."},
+    {KEY(level_units, TEXT),
+     .help = "Of their levels, such as `hPa` or `m`, where the files do not say."},
+    {KEY(thickness, POSITIVE), "m",
+     .help = "Of the layer that a lone level stands for. By default 1 km of air, or 10 m of sea."},
     {KEY(idealised, CHOICE), "basin channel globe",
      .help = "A grid made by formula, instead of a mesh."},
     {KEY(size, SIZE), .help = "Of an idealised grid, a box or the dynamics."},
@@ -56,8 +68,9 @@ static const struct tf_key grid[] = {
 static const struct tf_key variables[] = {
     {KEY(u, TEXT), .help = "Velocity or transport through east faces; its units tell which."},
     {KEY(v, TEXT), .help = "The same through north faces."},
-    {KEY(w, TEXT),
-     .help = "Must exist if named, but is not read: the vertical transport comes from continuity."},
+    {KEY(w, TEXT), .help = "Vertical flow. It is read on longitudes and latitudes only, for an "
+                           "open top or bottom; the rest comes from continuity."},
+    {KEY(surface_pressure, TEXT), .help = "The ground under pressure levels."},
     {KEY(e3u, TEXT),
      .help = "Thickness of east faces, to go with velocities. Without it, the mesh's."},
     {KEY(e3v, TEXT), .help = "The same of north faces."},
@@ -90,17 +103,24 @@ static const struct tf_key level[] = {
 
 #define SECTION tf_case_flow
 static const struct tf_key flow[] = {
-    {KEY(files, PATHS), .help = "NEMO output, or for a box another model's, in any order. With one "
-                                "record the flow is steady."},
+    {KEY(files, PATHS),
+     .help = "NEMO output, winds or currents on longitudes and latitudes, or for a box another "
+             "model's, in any order. With one record the flow is steady."},
     {KEY(variables, SECTION), .help = "Names of variables, where they are not recognised.",
      variables},
+    {KEY(units, TEXT), .help = "Of `u` and `v`, where the files give none that can be used."},
+    {KEY(sort, FLAG), NULL, "false",
+     "Take a file's records by their times, though it has them in another order."},
+    {KEY(gaps, CHOICE), "refuse fill", "refuse",
+     "`fill` interpolates across missing records, and on longitudes and latitudes takes missing "
+     "velocities as 0."},
     {KEY(repeat, FLAG), NULL, "false", "Loop the records."},
     {KEY(period, SPAN), NULL, "auto",
      "The length of the loop. By default the span of the time bounds, or one more interval than "
      "the records span."},
     {KEY(correction, CHOICE), "none", "auto",
-     "In a box, `auto` makes the wind mass-consistent. Otherwise what a column does not balance "
-     "crosses the surface or the ground."},
+     "`auto` makes a stored flow, or the wind in a box, mass-consistent. With `none`, what a "
+     "column does not balance crosses its first level's outer face."},
     {KEY(wind, SECTION), .keys = wind},
     {KEY(profile, LIST),
      .help = "In a box: values at rising heights, linear between those that give them.", level,
@@ -142,7 +162,8 @@ static const struct tf_key time_keys[] = {
 static const struct tf_key diffusion[] = {
     {KEY(lateral, POSITIVE), "m2/s", "auto",
      "Laplacian, along levels; in a box, horizontal. By default the flow's, or 0."},
-    {KEY(vertical, POSITIVE), "m2/s", "auto", "Implicit. By default the flow's, or 0."},
+    {KEY(vertical, POSITIVE), "m2/s", "auto",
+     "Implicit. By default the flow's; or on longitudes and latitudes a standard profile; or 0."},
     {0}};
 #undef SECTION
 
@@ -172,7 +193,8 @@ static const struct tf_key initial[] = {
 #define SECTION tf_case_field
 static const struct tf_key outer[] = {
     {KEY(value, NUMBER), "1", .help = "The same everywhere."},
-    {KEY(file, PATHS), .help = "Another model's field, interpolated in space and time."},
+    {KEY(file, PATHS), .help = "For a box, another model's field, interpolated in space and time. "
+                               "Otherwise one field on the grid."},
     {KEY(variable, TEXT), .help = "By default the tracer's name."},
     {0}};
 #undef SECTION
@@ -194,7 +216,8 @@ static const struct tf_key ground[] = {
     {KEY_IN(place, depth, POSITIVE), "m", "0", "Below the surface."},                              \
     {KEY_IN(place, x, NUMBER), "m", .help = "In a box, where any place is linear between cells."}, \
     {KEY_IN(place, y, NUMBER), "m", .help = "Goes with `x`."},                                     \
-    {KEY_IN(place, height, POSITIVE), "m", .help = "Above a box's ground; by default 0."},         \
+    {KEY_IN(place, height, POSITIVE), "m", .help = "In the air, above the ground; by default 0."}, \
+    {KEY_IN(place, pressure, POSITIVE), "Pa", .help = "On pressure levels, instead: `850 hPa`."},         \
     {KEY_IN(place, size_x, POSITIVE), "m", .help = "In a box: that of an area round the place."},  \
     {KEY_IN(place, size_y, POSITIVE), "m", .help = "The same along y."}
 /* clang-format on */
@@ -206,8 +229,8 @@ static const struct tf_key station[] = {PLACE_KEYS, {0}};
 #define SECTION tf_case_source
 static const struct tf_key source[] = {
     PLACE_KEYS,
-    {KEY(rate, AMOUNT),
-     .help = "As `1 kg/s` or `5 GBq/day`. A plain number is in the tracer's units times m3/s."},
+    {KEY(rate, AMOUNT), .help = "As `1 kg/s` or `5 GBq/day`. A plain number is in the tracer's "
+                                "units times m3/s, or on pressure levels kg/s."},
     {KEY(start, TEXT), .help = "A time after the run's start, or a date. By default the start."},
     {KEY(end, TEXT), .help = "The same. By default never."},
     {0}};
@@ -220,14 +243,14 @@ static const struct tf_key tracer[] = {
     {KEY(age, FLAG), NULL, "false",
      "The time since the water was in the top cell, or the air in the lowest, in years."},
     {KEY(half_life, SPAN), .help = "Of exponential decay."},
-    {KEY(units, TEXT),
-     .help = "By default those of the initial field, or the sources' amount per m3."},
+    {KEY(units, TEXT), .help = "By default those of the initial field, or the sources' amount per "
+                               "m3; on pressure levels, per kg."},
     {KEY(long_name, TEXT), .help = "For the output."},
     {KEY(sources, LIST), .help = "At points; in a box also over areas.", source,
      sizeof(struct tf_case_source)},
     {KEY(outer, SECTION), "value",
-     .help = "What lies beyond a box's sides: a number, or the keys below. By default a constant "
-             "`initial`, or 0.",
+     .help = "What flows in through open bounds: a number, or the keys below. By default "
+             "`initial`, in a box only if that is a constant; or else 0.",
      outer},
     {KEY(ground, SECTION), "speed", .keys = ground},
     {KEY(top_flux, NUMBER), "1", "0",

@@ -22,8 +22,30 @@ static const char *topology_text(const struct tf_grid *grid, struct tf_pool *poo
         return tf_format(pool, "open, cells of %g x %g m over %s", grid->region->dx,
                          grid->region->dy, grid->region->flat ? "flat ground" : "terrain");
     const bool halos = grid->stored.ni != grid->nx || grid->stored.nj != grid->ny;
-    return tf_format(pool, "%s%s%s", sides[grid->periodic_x + 2 * grid->periodic_y],
-                     folds[grid->fold], halos ? ", halos stored" : "");
+    const struct tf_sides open = grid->open;
+    const char *bounds = tf_format(pool, "%s%s%s%s%s", open.east_and_west ? ", west, east" : "",
+                                   open.south ? ", south" : "", open.north ? ", north" : "",
+                                   open.top ? ", top" : "", open.bottom ? ", bottom" : "");
+    const int joined = grid->periodic_x + 2 * grid->periodic_y;
+    const char *text = !*bounds ? sides[joined]
+                                : tf_format(pool, "%s%sopen (%s)", joined ? sides[joined] : "",
+                                            joined ? ", " : "", bounds + 2);
+    return tf_format(pool, "%s%s%s", text, folds[grid->fold], halos ? ", halos stored" : "");
+}
+
+static void report_levels(FILE *stream, const struct tf_model *m)
+{
+    const struct tf_grid *grid = &m->domain.grid;
+    if (grid->atlas)
+        fprintf(
+            stream, "levels     of %s, from %.5g to %.5g %s%s\n",
+            grid->atlas->air ? "air" : "the sea", tf_grid_shown_depth(grid, grid->depth_edges[0]),
+            tf_grid_shown_depth(grid, grid->depth_edges[grid->nz]), grid->atlas->air ? "hPa" : "m",
+            grid->moving            ? ", or the ground as it moves"
+            : grid->atlas->pressure ? ", or the ground"
+                                    : "");
+    if (m->bonds > 0)
+        fprintf(stream, "thin cells %.0f, each mixed with a neighbour in its column\n", m->bonds);
 }
 
 static const char *diffusivity_text(struct tf_pool *pool, double given, bool in_flow)
@@ -58,23 +80,23 @@ static void report_flow(FILE *stream, const struct tf_model *m, struct tf_pool *
                 m->flow.period > 0
                     ? tf_format(pool, ", looped every %g days", m->flow.period / TF_DAY)
                     : "");
-    if (m->flow.correction)
-        fprintf(stream, "correction up to %.2g m/s makes it mass-consistent\n",
-                m->flow.corrected_speed);
-    if (m->domain.grid.region) {
-        fprintf(stream, "imbalance  up to %.2g m/s crosses the ground\n",
-                m->stability.surface_speed);
-        return;
-    }
-    if (!m->dynamics)
-        fprintf(stream, "imbalance  up to %.2g m/s crosses the surface%s\n",
-                m->stability.surface_speed,
-                m->domain.stored && tf_grid_has_wet_edge(&m->domain.grid)
-                    ? "; the sea touches the grid's edge, which is a wall"
-                    : "");
-    fprintf(stream, "diffusion  lateral %s, vertical %s\n",
-            diffusivity_text(pool, c->diffusion.lateral, source->has_lateral),
-            diffusivity_text(pool, c->diffusion.vertical, source->has_vertical));
+    const struct tf_grid *grid = &m->domain.grid;
+    if (m->flow.balance.correction)
+        fprintf(stream,
+                "correction %.2g%% of the flow, and up to %.2g m/s, makes it mass-consistent\n",
+                100 * m->flow.balance.relative, m->flow.balance.speed);
+    else if (!m->dynamics && !grid->open.top)
+        fprintf(stream, "imbalance  up to %.2g %s crosses the %s\n", m->stability.surface_speed,
+                tf_grid_is_air(grid) ? "kg/(m2 s)" : "m/s",
+                grid->region           ? "ground"
+                : tf_grid_is_air(grid) ? "top"
+                                       : "surface");
+    if (!grid->region)
+        fprintf(stream, "diffusion  lateral %s, vertical %s\n",
+                diffusivity_text(pool, c->diffusion.lateral, source->has_lateral),
+                grid->atlas && grid->nz > 1 && isnan(c->diffusion.vertical) && !source->has_vertical
+                    ? "by the standard profile"
+                    : diffusivity_text(pool, c->diffusion.vertical, source->has_vertical));
 }
 
 void tf_report_model(FILE *stream, const struct tf_model *m)
@@ -83,8 +105,10 @@ void tf_report_model(FILE *stream, const struct tf_model *m)
     const struct tf_grid *grid = &m->domain.grid;
     const struct tf_clock *clock = &m->clock;
     const struct tf_box tile = m->domain.tiling.tiles[0].box;
-    fprintf(stream, "grid       %d x %d x %d, %s; %ld wet cells, %.8g m3\n", grid->nx, grid->ny,
-            grid->nz, topology_text(grid, &pool), tf_grid_wet_cells(grid), m->transport.volume);
+    fprintf(stream, "grid       %d x %d x %d, %s; %ld wet cells, %.8g %s\n", grid->nx, grid->ny,
+            grid->nz, topology_text(grid, &pool), tf_grid_wet_cells(grid), m->transport.volume,
+            tf_grid_measure(grid));
+    report_levels(stream, m);
     report_flow(stream, m, &pool);
     fprintf(stream, "time       %s to %s, %s calendar\n",
             tf_date_text(&pool, clock->calendar, clock->start + clock->elapsed),

@@ -29,20 +29,7 @@ struct tf_flow_state tf_dynamics_flow(const struct tf_dynamics *d)
                                                  .e3t = g->e3t.blocks[tile],
                                                  .e3u = g->e3u.blocks[tile],
                                                  .e3v = g->e3v.blocks[tile]});
-    return (struct tf_flow_state){&g->map,
-                                  &g->e3t,
-                                  &g->e3u,
-                                  &g->e3v,
-                                  &g->e3w,
-                                  &d->transports,
-                                  &d->lateral,
-                                  &d->vertical,
-                                  &d->transports,
-                                  &d->lateral,
-                                  &d->vertical,
-                                  .swelling = true,
-                                  .eastward = &d->eastward,
-                                  .rings = d->rings};
+    return tf_flow_state_of(g, &d->transports, &d->lateral, &d->vertical);
 }
 
 static void submit_explicit(const struct tf_dynamics *d, int tile, double dt)
@@ -56,7 +43,7 @@ static void submit_explicit(const struct tf_dynamics *d, int tile, double dt)
                                                .planet = d->planet.blocks[tile],
                                                .state = d->state.blocks[tile],
                                                .part = d->part.blocks[tile],
-                                               .rings = d->rings[tile]});
+                                               .rings = d->geometry->rings[tile]});
     tf_submit_project(d->state.runtime, cells, (struct project_args){leap},
                       (union project_blocks){.couplings = d->couplings,
                                              .part = d->part.blocks[tile],
@@ -73,11 +60,11 @@ static void submit_implicit(const struct tf_dynamics *d, int tile, double dt)
                                                    .part = d->part.blocks[tile],
                                                    .psi = d->modes.solution.blocks[tile],
                                                    .state = d->state.blocks[tile],
-                                                   .eastward = d->eastward.blocks[tile],
+
                                                    .transports = d->transports.blocks[tile]});
     tf_submit_fill(d->state.runtime, tf_tile_work(d->state.tiling, tile), (struct fill_args){leap},
                    (union fill_blocks){.parallels = d->parallels,
-                                       .eastward = d->eastward.blocks[tile],
+
                                        .transports = d->transports.blocks[tile],
                                        .state = d->state.blocks[tile],
                                        .e3t = d->geometry->e3t.blocks[tile]});
@@ -98,7 +85,7 @@ int tf_dynamics_step(struct tf_dynamics *d, double dt, struct tf_flow_state *flo
     TF_EACH_TILE (tile, d->state.tiling)
         submit_implicit(d, tile, dt);
     tf_exchange_submit(d->state_exchange, &d->state);
-    tf_stability_submit(flow, d->options.method, &d->limit);
+    tf_stability_submit(flow, d->options.method, false, &d->limit);
     for (int mode = 0; mode < d->modes.count; mode++)
         d->iterations += d->outcomes[mode].iterations;
     d->last_step = dt;

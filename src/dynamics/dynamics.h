@@ -25,8 +25,8 @@ struct tf_dynamics {
     double last_step; /* its length; leapfrog starts afresh after one of another */
     double iterations;
 
-    struct tf_field planet, part, eastward, transports, lateral, vertical, limit;
-    struct tf_block *parallels, *couplings, **rings;
+    struct tf_field planet, part, transports, lateral, vertical, limit;
+    struct tf_block *parallels, *couplings;
     struct tf_exchange *state_exchange, *solution_exchange;
     double *speeds; /* of the modes */
     struct tf_modes modes;

@@ -134,7 +134,7 @@ static int make_levels(const struct tf_fluid *f, struct tf_grid *grid, struct tf
                        struct tf_error *err)
 {
     const long columns = tf_grid_columns(grid);
-    double *e3w = TF_NEW(pool, double, grid->nz);
+
     for (int k = 0; k < grid->nz; k++) {
         double volume = 0;
         for (long column = 0; column < columns; column++) {
@@ -149,11 +149,11 @@ static int make_levels(const struct tf_fluid *f, struct tf_grid *grid, struct tf
         }
         grid->depth_edges[k + 1] = grid->depth_edges[k] + volume / (4 * TF_PI * RADIUS * RADIUS);
         grid->depth[k] = 0.5 * (grid->depth_edges[k] + grid->depth_edges[k + 1]);
-        e3w[k] = k ? grid->depth[k] - grid->depth[k - 1] : 2 * grid->depth[0];
     }
     grid->moving = true;
+    grid->circled = memset(TF_NEW(pool, bool, grid->ny), true, grid->ny);
     grid->e3t = grid->e3u = grid->e3v = tf_layers_of_maps(pool, grid, f->initial.h);
-    grid->e3w = (struct tf_layers){.rank = TF_PROFILE, .point = TF_W, .dry = 1, .profile = e3w};
+    grid->e3w = tf_grid_spacing(grid, pool);
     return tf_grid_close(grid, err);
 }
 

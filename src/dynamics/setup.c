@@ -85,7 +85,9 @@ static int load_start(struct tf_dynamics *d, struct tf_pool *pool, struct tf_err
                          (struct tf_layers[]){tf_layers_of_maps(pool, f->grid, geopotential),
                                               tf_layers_of_maps(pool, f->grid, f->coriolis)},
                          PLANET_COMPONENTS, err));
-    const struct tf_layers vertical = tf_layers_constant(pool, f->grid, d->options.vertical);
+    const struct tf_layers lateral = tf_layers_constant(pool, f->grid, d->options.lateral),
+                           vertical = tf_layers_constant(pool, f->grid, d->options.vertical);
+    TF_TRY(tf_field_load(&d->lateral, (struct tf_layers[]){lateral, lateral}, 2, err));
     TF_TRY(tf_field_load(&d->vertical, &vertical, 1, err));
     const struct tf_layers present[STATE_CHANGE] = {tf_layers_of_maps(pool, f->grid, f->initial.h),
                                                     tf_layers_of_maps(pool, f->grid, f->initial.u),
@@ -110,9 +112,9 @@ int tf_dynamics_new(struct tf_dynamics *d, struct tf_pool *pool, const struct tf
     } fields[] = {{&d->state, "layers", TF_VOLUME, STATE_COMPONENTS},
                   {&d->planet, "planet", TF_MAP, PLANET_COMPONENTS},
                   {&d->part, "explicit part", TF_VOLUME, EXPLICIT_COMPONENTS},
-                  {&d->eastward, "eastward transport", TF_VOLUME, 1},
+
                   {&d->transports, "transports", TF_VOLUME, TF_SWELLING + 1},
-                  {&d->lateral, "lateral diffusivity", TF_MAP, 2},
+                  {&d->lateral, "lateral diffusivity", TF_PROFILE, 2},
                   {&d->vertical, "vertical diffusivity", TF_PROFILE, 1},
                   {&d->limit, "limit", TF_MAP, LIMIT_COMPONENTS},
                   {&d->modes.rhs, "right-hand side", TF_VOLUME, 1},
@@ -122,10 +124,6 @@ int tf_dynamics_new(struct tf_dynamics *d, struct tf_pool *pool, const struct tf
                             fields[n].components, err));
     d->parallels = parallels_table(fluid, pool);
     d->couplings = couplings_table(fluid, pool, d->speeds);
-    d->rings = TF_NEW(pool, struct tf_block *, tiling->count);
-    TF_EACH_TILE (tile, tiling)
-        d->rings[tile] = tf_block_new(pool, "rings", TF_RINGS * TF_RING_LENGTH(fluid->grid->nx),
-                                      tiling->tiles[tile].box.nj + 1, layers, 1);
     d->state_exchange = tf_exchange_new(pool, &d->state);
     d->solution_exchange = tf_exchange_new(pool, &d->modes.solution);
 
@@ -164,26 +162,13 @@ double tf_dynamics_usual_step(const struct tf_dynamics *d)
                 d->options.lateral > 0 ? DIFFUSED_SHARE * dy * dy / d->options.lateral : INFINITY);
 }
 
-static int load_diffusivity(struct tf_dynamics *d, struct tf_pool *pool, struct tf_error *err)
-{
-    const struct tf_grid *grid = d->fluid->grid;
-    double *along = TF_NEW(pool, double, tf_grid_columns(grid));
-    for (long column = 0; column < tf_grid_columns(grid); column++)
-        along[column] = fmin(d->options.lateral, DIFFUSED_SHARE * grid->e1[TF_U][column] *
-                                                     grid->e1[TF_T][column] / d->dt);
-    return tf_field_load(&d->lateral,
-                         (struct tf_layers[]){tf_layers_of_maps(pool, grid, along),
-                                              tf_layers_constant(pool, grid, d->options.lateral)},
-                         2, err);
-}
-
 int tf_dynamics_prepare(struct tf_dynamics *d, struct tf_pool *pool, double dt,
                         struct tf_stability *stability, struct tf_error *err)
 {
     d->dt = dt;
-    TF_TRY(load_diffusivity(d, pool, err));
+
     const struct tf_flow_state flow = tf_dynamics_flow(d);
-    tf_stability_submit(&flow, d->options.method, &d->limit);
+    tf_stability_submit(&flow, d->options.method, false, &d->limit);
     const struct tf_extreme rate = tf_field_extreme(&d->limit, LIMIT_RATE, true);
     *stability = explicit_limit(d);
     if (rate.value * stability->step > 1)

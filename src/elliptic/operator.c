@@ -17,10 +17,19 @@ static double weight_of(const struct tf_grid *grid, const double *weight, long c
     return !grid->levels[TF_T][column] ? 0 : weight ? weight[column] : 1;
 }
 
-/* Of the face east or north of any cell. An open side lies half a cell from the centre. */
-static double conductance(const struct tf_grid *grid, const double *weight, bool open,
-                          enum tf_point point, int i, int j)
+struct weighted {
+    const struct tf_grid *grid;
+    const double *weight;
+    struct tf_sides open;
+};
+
+/* An open side lies half a cell from the centre. */
+static double weighted_conductance(const void *self, enum tf_point point, int i, int j)
 {
+    const struct weighted *w = self;
+    const struct tf_grid *grid = w->grid;
+    const double *weight = w->weight;
+    const bool open = point == TF_U ? w->open.east_and_west : j < 0 ? w->open.south : w->open.north;
     const long before = tf_grid_source(grid, TF_T, i, j, NULL);
     const long after = tf_grid_source(grid, TF_T, i + (point == TF_U), j + (point == TF_V), NULL);
     const bool side = before < 0 || after < 0;
@@ -37,8 +46,8 @@ static double conductance(const struct tf_grid *grid, const double *weight, bool
     return h * along / (side ? 0.5 * across : across);
 }
 
-void tf_operator_on_grid(struct tf_operator *a, struct tf_pool *pool, const struct tf_grid *grid,
-                         const double *weight, struct tf_sides open)
+void tf_operator_of_faces(struct tf_operator *a, struct tf_pool *pool, const struct tf_grid *grid,
+                          tf_conductance *conductance, const void *self)
 {
     *a = (struct tf_operator){grid->nx, grid->ny, grid->periodic_x, grid->fold};
     tf_operator_allocate(a, pool);
@@ -48,13 +57,23 @@ void tf_operator_on_grid(struct tf_operator *a, struct tf_pool *pool, const stru
             const bool copy = a->fold == TF_FOLD_T && j == a->ny - 1 && i >= a->nx / 2;
             const bool seam = grid->periodic_y && (j < 0 || j == a->ny - 1);
             if (j >= 0 && !copy)
-                a->east[n] = conductance(grid, weight, open.east_and_west, TF_U, i, j);
+                a->east[n] = conductance(self, TF_U, i, j);
             if (i >= 0 && !copy && !seam)
-                a->north[n] =
-                    conductance(grid, weight, j < 0 ? open.south : open.north, TF_V, i, j);
-            if (i >= 0 && j >= 0 && weight_of(grid, weight, column) > 0)
+                a->north[n] = conductance(self, TF_V, i, j);
+            if (i >= 0 && j >= 0 && grid->levels[TF_T][column])
                 a->area[n] = grid->e1[TF_T][column] * grid->e2[TF_T][column];
         }
+}
+
+void tf_operator_on_grid(struct tf_operator *a, struct tf_pool *pool, const struct tf_grid *grid,
+                         const double *weight, struct tf_sides open)
+{
+    tf_operator_of_faces(a, pool, grid, weighted_conductance,
+                         &(struct weighted){grid, weight, open});
+    for (int j = 0; j < a->ny; j++)
+        for (int i = 0; i < a->nx; i++)
+            if (!(weight_of(grid, weight, (long)j * a->nx + i) > 0))
+                a->area[tf_operator_index(a, i, j)] = 0;
 }
 
 void tf_operator_on_sphere(struct tf_operator *a, struct tf_pool *pool,

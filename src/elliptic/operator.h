@@ -30,13 +30,14 @@ static inline int tf_operator_width(const struct tf_operator *a)
 /* Gives zeros to an operator whose size and kind are set. */
 void tf_operator_allocate(struct tf_operator *a, struct tf_pool *pool);
 
-/* Which sides are open, with psi = 0 on them, unless they join others. */
-struct tf_sides {
-    bool east_and_west, south, north;
-};
+/* On a grid's wet columns, given the conductance of the face east or north of any cell. A seam in y
+ * is closed. */
+typedef double tf_conductance(const void *self, enum tf_point point, int i, int j);
+void tf_operator_of_faces(struct tf_operator *a, struct tf_pool *pool, const struct tf_grid *grid,
+                          tf_conductance *conductance, const void *self);
 
 /* On a grid's top level. `weight` is a map of H, or NULL for 1; a face takes the smaller of its
- * two, and 0 makes land. A seam in y is closed. */
+ * two, and 0 makes land. Psi is 0 on the open sides. */
 void tf_operator_on_grid(struct tf_operator *a, struct tf_pool *pool, const struct tf_grid *grid,
                          const double *weight, struct tf_sides open);
 

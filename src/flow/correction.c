@@ -1,136 +1,201 @@
 #include "flow/correction.h"
 
 #include "elliptic/solver.h"
+#include "elliptic/spanning.h"
 
 #include <math.h>
 
-/* The second takes away what the solver left of the first, which brings that down to rounding. */
-#define PASSES 2
+#define TOLERANCE 1e-5 /* of the solver; it sets only how nearly the change is the least */
+
+/* The link through a face, whose width is the face's area. */
+struct face {
+    double *change;
+    double conductance, depth, breadth;
+};
 
 struct tf_correction {
-    const struct tf_geometry *geometry;
+    const struct tf_grid *grid;
     struct tf_operator a;
     struct tf_grid plane;
     struct tf_tiling bands;
     struct tf_modes modes;
     struct tf_solver *solver;
-    struct tf_field psi; /* on the flow's tiles */
-    double *map;
+
+    int count;
+    struct tf_link *links;
+    struct face *faces;
+    struct tf_spanning tree;
+
+    double *depths[2];  /* maps of the faces' summed thicknesses */
+    double *changes[2]; /* by the operator's indices */
+    double *psi, *flows;
 };
 
-void tf_continuity_submit(const struct tf_geometry *geometry, const struct tf_field *transports)
+static int sum_depths(struct tf_correction *c, struct tf_pool *pool, struct tf_error *err)
 {
-    const struct tf_field *map = &geometry->map;
-    TF_EACH_TILE (tile, map->tiling)
-        tf_submit_continuity(map->runtime, tf_tile_work(map->tiling, tile),
-                             (struct continuity_args){0},
-                             (union continuity_blocks){.map = map->blocks[tile],
-                                                       .transports = transports->blocks[tile]});
-}
-
-/* A face conducts what the kernel `correct` makes of it, over all its levels. Beyond an open side
- * psi is 0, and a face on the west or south side is like the next one in. */
-static int make_operator(struct tf_correction *c, struct tf_pool *pool, struct tf_error *err)
-{
-    const struct tf_grid *grid = c->geometry->map.tiling->grid;
-    struct tf_operator *a = &c->a;
-    *a = (struct tf_operator){grid->nx, grid->ny};
-    tf_operator_allocate(a, pool);
-    for (int axis = TF_X; axis <= TF_Y; axis++)
+    const struct tf_grid *grid = c->grid;
+    for (int axis = TF_X; axis <= TF_Y; axis++) {
+        double *depths = c->depths[axis] = TF_NEW(pool, double, tf_grid_columns(grid));
         for (int k = 0; k < grid->nz; k++) {
             TF_TRY(tf_layers_read(axis == TF_X ? &grid->e3u : &grid->e3v, grid, k,
-                                  tf_grid_box(grid), c->map, err));
-            const double *width = (axis == TF_X ? grid->e2 : grid->e1)[TF_U + axis],
-                         *distance = (axis == TF_X ? grid->e1 : grid->e2)[TF_U + axis];
-            for (int j = -axis; j < grid->ny; j++)
-                for (int i = axis - 1; i < grid->nx; i++) {
-                    const long face = (long)(j < 0 ? 0 : j) * grid->nx + (i < 0 ? 0 : i);
-                    (axis == TF_X ? a->east : a->north)[tf_operator_index(a, i, j)] +=
-                        c->map[face] * (width[face] / distance[face]);
-                }
+                                  tf_grid_box(grid), c->psi, err));
+            for (long column = 0; column < tf_grid_columns(grid); column++)
+                depths[column] += k < grid->levels[TF_U + axis][column] ? c->psi[column] : 0;
         }
-    for (int j = 0, column = 0; j < grid->ny; j++)
-        for (int i = 0; i < grid->nx; i++, column++)
-            a->area[tf_operator_index(a, i, j)] = grid->e1[TF_T][column] * grid->e2[TF_T][column];
+    }
     return TF_OK;
 }
 
-static int make_fields(struct tf_correction *c, struct tf_pool *pool, struct tf_error *err)
+/* The face east or north of any cell. One on an open west or south side is like the next one in. */
+static struct face face_at(const struct tf_correction *c, enum tf_point point, int i, int j)
 {
-    const struct tf_field *map = &c->geometry->map;
-    const struct tf_grid *grid = map->tiling->grid;
-    c->plane = tf_grid_plane(pool, grid->nx, grid->ny, 1);
-    c->map = TF_NEW(pool, double, tf_grid_columns(grid));
+    const struct tf_grid *grid = c->grid;
+    const long face = tf_grid_onward(grid, point, i, j, NULL);
+    if (face < 0 || !grid->levels[point][face] ||
+        (tf_grid_source(grid, TF_T, i, j, NULL) ==
+         tf_grid_source(grid, TF_T, i + (point == TF_U), j + (point == TF_V), NULL)))
+        return (struct face){0};
+    const double depth = c->depths[point - TF_U][face],
+                 breadth = (point == TF_U ? grid->e2 : grid->e1)[point][face];
+    return (struct face){NULL,
+                         depth * (breadth / (point == TF_U ? grid->e1 : grid->e2)[point][face]),
+                         depth, breadth};
+}
 
+static double conductance(const void *self, enum tf_point point, int i, int j)
+{
+    return face_at(self, point, i, j).conductance;
+}
+
+static int node_at(const struct tf_grid *grid, int i, int j)
+{
+    const long column = tf_grid_source(grid, TF_T, i, j, NULL);
+    return (int)(column < 0 ? tf_grid_columns(grid) : column);
+}
+
+/* Each face that the operator has, once. */
+static void list_faces(struct tf_correction *c, struct tf_pool *pool)
+{
+    const struct tf_grid *grid = c->grid;
+    const long room = tf_operator_index(&c->a, grid->nx - 1, grid->ny - 1) + 1;
+    c->links = TF_NEW(pool, struct tf_link, 2 * room);
+    c->faces = TF_NEW(pool, struct face, 2 * room);
+    for (int axis = TF_X; axis <= TF_Y; axis++) {
+        c->changes[axis] = TF_NEW(pool, double, room);
+        for (int j = -axis; j < grid->ny; j++)
+            for (int i = axis - 1; i < grid->nx; i++) {
+                const long n = tf_operator_index(&c->a, i, j),
+                           source = tf_grid_source(grid, TF_U + axis, i, j, NULL);
+                const bool own = i < 0 || j < 0 ? source < 0 : source == (long)j * grid->nx + i;
+                if (!own || (axis == TF_X ? c->a.east : c->a.north)[n] == 0)
+                    continue;
+                struct face *face = &c->faces[c->count];
+                *face = face_at(c, TF_U + axis, i, j);
+                face->change = &c->changes[axis][n];
+                c->links[c->count++] =
+                    (struct tf_link){node_at(grid, i, j), node_at(grid, i + 1 - axis, j + axis),
+                                     face->depth * face->breadth};
+            }
+    }
+    c->flows = TF_NEW(pool, double, c->count);
+}
+
+static int prepare(struct tf_correction *c, struct tf_runtime *runtime, struct tf_pool *pool,
+                   struct tf_error *err)
+{
+    const struct tf_grid *grid = c->grid;
+    c->plane = tf_grid_plane(pool, grid->nx, grid->ny, 1);
+    c->psi = TF_NEW(pool, double, tf_grid_columns(grid) + 1);
     c->modes = (struct tf_modes){.count = 1, .shifts = TF_NEW(pool, double, 1)};
-    TF_TRY(tf_runtime_bands(map->runtime, pool, &c->plane, 1, &c->bands, err));
+    TF_TRY(tf_runtime_bands(runtime, pool, &c->plane, 1, &c->bands, err));
+    TF_TRY(tf_field_new(&c->modes.rhs, pool, runtime, &c->bands, "surplus", TF_VOLUME, 1, err));
     TF_TRY(
-        tf_field_new(&c->modes.rhs, pool, map->runtime, &c->bands, "imbalance", TF_VOLUME, 1, err));
-    TF_TRY(tf_field_new(&c->modes.solution, pool, map->runtime, &c->bands, "potential", TF_VOLUME,
-                        1, err));
-    TF_TRY(tf_field_new(&c->psi, pool, map->runtime, map->tiling, "potential", TF_MAP, 1, err));
-    return make_operator(c, pool, err);
+        tf_field_new(&c->modes.solution, pool, runtime, &c->bands, "potential", TF_VOLUME, 1, err));
+    TF_TRY(sum_depths(c, pool, err));
+    tf_operator_of_faces(&c->a, pool, grid, conductance, c);
+    list_faces(c, pool);
+    tf_spanning_make(&c->tree, pool, c->links, c->count, (int)tf_grid_columns(grid));
+    return TF_OK;
 }
 
 int tf_correction_new(struct tf_correction **result, struct tf_pool *pool,
                       const struct tf_geometry *geometry, struct tf_error *err)
 {
     struct tf_correction *c = *result = TF_NEW(pool, struct tf_correction, 1);
-    c->geometry = geometry;
-    TF_TRY(tf_agree(geometry->map.runtime->ranks, make_fields(c, pool, err), err));
-    return tf_solver_new(&c->solver, pool, &c->a, &c->modes, 1, TF_SOLVER_DEFAULTS, err);
+    struct tf_runtime *runtime = geometry->map.runtime;
+    c->grid = geometry->map.tiling->grid;
+    TF_TRY(tf_agree(runtime->ranks, prepare(c, runtime, pool, err), err));
+    struct tf_solver_options options = TF_SOLVER_DEFAULTS;
+    options.tolerance = TOLERANCE;
+    return tf_solver_new(&c->solver, pool, &c->a, &c->modes, 1, options, err);
 }
 
-static double steepest(const struct tf_grid *grid, const double *psi)
+const int *tf_correction_basins(const struct tf_correction *correction)
 {
-    double speed = 0;
-    for (long j = 0, column = 0; j < grid->ny; j++)
-        for (int i = 0; i < grid->nx; i++, column++)
-            speed = fmax(speed,
-                         fmax(fabs((i + 1 < grid->nx ? psi[column + 1] : 0) - psi[column]) /
-                                  grid->e1[TF_U][column],
-                              fabs((j + 1 < grid->ny ? psi[column + grid->nx] : 0) - psi[column]) /
-                                  grid->e2[TF_V][column]));
-    return speed;
+    return correction->tree.basin;
 }
 
-/* What a column does not balance is its transport through level face 0. */
-static int find_potential(const struct tf_correction *c, const struct tf_field *transports,
-                          struct tf_pool *pool, struct tf_error *err)
+struct changes {
+    const struct tf_operator *a;
+    const double *values;
+};
+
+static int read_changes(const void *self, int k, struct tf_box window, double *map,
+                        struct tf_error *err)
 {
-    const struct tf_grid *grid = c->psi.tiling->grid;
-    tf_field_share(transports, TF_Z, c->map);
-    for (long column = 0; column < tf_grid_columns(grid); column++)
-        c->map[column] = -c->map[column];
-    struct tf_layers layers = tf_layers_of_maps(pool, grid, c->map);
-    TF_TRY(tf_field_load(&c->modes.rhs, &layers, 1, err));
+    (void)k;
+    (void)err;
+    const struct changes *c = self;
+    for (int j = window.j; j < window.j + window.nj; j++)
+        for (int i = window.i; i < window.i + window.ni; i++)
+            map[(long)j * c->a->nx + i] = c->values[tf_operator_index(c->a, i, j)];
+    return TF_OK;
+}
+
+static double change_beyond(const void *self, int i, int j)
+{
+    const struct changes *c = self;
+    return i >= -1 && j >= -1 && i < c->a->nx && j < c->a->ny
+               ? c->values[tf_operator_index(c->a, i, j)]
+               : 0;
+}
+
+static int solve(const struct tf_correction *c, const double *surplus, struct tf_error *err)
+{
+    struct tf_pool pool = {0};
+    const struct tf_layers layers = tf_layers_of_maps(&pool, &c->plane, surplus);
+    const int status = tf_field_load(&c->modes.rhs, &layers, 1, err);
+    tf_pool_release(&pool);
+    TF_TRY(status);
     if (tf_solver_solve(c->solver, 1, &(struct tf_outcome){0}, err) != TF_OK)
         return tf_fail_at(err, TF_ERUN, "cannot make the flow mass-consistent");
-    tf_field_share(&c->modes.solution, 0, c->map);
-    layers.mirror = TF_NOTHING;
-    return tf_field_load(&c->psi, &layers, 1, err);
+    tf_field_share(&c->modes.solution, 0, c->psi);
+    return TF_OK;
 }
 
-int tf_correction_apply(const struct tf_correction *c, const struct tf_field *transports,
-                        double *speed, struct tf_error *err)
+int tf_correction_find(const struct tf_correction *c, double *surplus,
+                       const struct tf_field *change, struct tf_correction_size *size,
+                       struct tf_error *err)
 {
-    const struct tf_geometry *g = c->geometry;
-    tf_continuity_submit(g, transports);
-    for (int pass = 0; pass < PASSES; pass++) {
-        struct tf_pool pool = {0};
-        const int status = find_potential(c, transports, &pool, err);
-        tf_pool_release(&pool);
-        TF_TRY(status);
-        *speed = fmax(*speed, steepest(transports->tiling->grid, c->map));
-        TF_EACH_TILE (tile, transports->tiling)
-            tf_submit_correct(transports->runtime, tf_face_work(transports->tiling, tile),
-                              (struct correct_args){0},
-                              (union correct_blocks){.map = g->map.blocks[tile],
-                                                     .e3u = g->e3u.blocks[tile],
-                                                     .e3v = g->e3v.blocks[tile],
-                                                     .psi = c->psi.blocks[tile],
-                                                     .transports = transports->blocks[tile]});
-        tf_continuity_submit(g, transports);
+    TF_TRY(solve(c, surplus, err));
+    for (int n = 0; n < c->count; n++) {
+        const struct tf_link *link = &c->links[n];
+        c->flows[n] = c->faces[n].conductance * (c->psi[link->from] - c->psi[link->to]);
+        surplus[link->from] -= c->flows[n];
+        surplus[link->to] += c->flows[n];
     }
-    return TF_OK;
+    tf_spanning_sweep(&c->tree, surplus, c->flows);
+    *size = (struct tf_correction_size){0};
+    for (int n = 0; n < c->count; n++) {
+        const double speed = fabs(c->flows[n]) / c->links[n].width;
+        *c->faces[n].change = c->flows[n] / c->faces[n].depth + 0.0;
+        size->energy += c->flows[n] * c->flows[n] / c->faces[n].conductance;
+        size->speed = speed > size->speed ? speed : size->speed;
+    }
+    const struct changes changes[] = {{&c->a, c->changes[TF_X]}, {&c->a, c->changes[TF_Y]}};
+    struct tf_layers layers[2];
+    for (int axis = TF_X; axis <= TF_Y; axis++)
+        layers[axis] = (struct tf_layers){
+            TF_MAP, TF_U + axis, TF_OPPOSITE, .read = read_changes, &changes[axis], change_beyond};
+    return tf_field_load(change, layers, 2, err);
 }

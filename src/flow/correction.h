@@ -1,5 +1,6 @@
-/* Makes a flow mass-consistent. Each column's velocities get the same gradient of a potential
- * added, which is the change of least kinetic energy after which no column gains or loses. */
+/* The change of least kinetic energy after which no column has a surplus. It is the gradient of a
+ * potential, the same on all levels, which is 0 beyond open sides. What the solver leaves is swept
+ * away along a tree, so that the columns balance to rounding. */
 #ifndef TF_FLOW_CORRECTION_H
 #define TF_FLOW_CORRECTION_H
 
@@ -7,16 +8,23 @@
 
 struct tf_correction;
 
-/* Collective, both. */
+struct tf_correction_size {
+    double energy; /* the sum of volume times the square of the change */
+    double speed;  /* the largest change [m/s] */
+};
+
+/* Collective. */
 int tf_correction_new(struct tf_correction **result, struct tf_pool *pool,
                       const struct tf_geometry *geometry, struct tf_error *err);
 
-/* Corrects the side transports, and gives the vertical ones. `speed` is the largest change [m/s].
+/* A map that gives the columns of a basin one number: that of a column, or of none if it is open.
  */
-int tf_correction_apply(const struct tf_correction *correction, const struct tf_field *transports,
-                        double *speed, struct tf_error *err);
+const int *tf_correction_basins(const struct tf_correction *correction);
 
-/* The vertical transports alone. */
-void tf_continuity_submit(const struct tf_geometry *geometry, const struct tf_field *transports);
+/* Collective. `surplus` has what each column gains too much, which adds up to 0 in a closed basin;
+ * it is used up, and has room for one more. Loads the map `change` of codelets/correct.h. */
+int tf_correction_find(const struct tf_correction *correction, double *surplus,
+                       const struct tf_field *change, struct tf_correction_size *size,
+                       struct tf_error *err);
 
 #endif

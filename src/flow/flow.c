@@ -8,10 +8,15 @@
 #define EMPTY (-1)
 #define STREAMING_SLOTS 3 /* two in use, and one being read */
 
+/* The ground moves at one rate until a record, and at another after it. So where it moves at all, a
+ * record is balanced for each. */
+enum { ARRIVING, LEAVING };
+
 struct tf_flow_slot {
-    const struct tf_flow *flow;
+    struct tf_flow *flow;
     int record;
-    struct tf_field transports, lateral, vertical;
+    struct tf_balanced versions[2];
+    struct tf_field lateral, vertical;
 };
 
 /* U = u e2u e3u, and V = v e1v e3v. */
@@ -58,27 +63,54 @@ static struct tf_layers transport(const struct tf_geometry *geometry,
     return layers;
 }
 
-static int load_record(struct tf_flow_slot *slot, struct tf_pool *pool, struct tf_error *err)
+static const struct tf_grid *grid_of(const struct tf_flow *flow)
 {
-    const struct tf_flow *flow = slot->flow;
-    struct tf_flow_record record;
-    TF_TRY(flow->source->open(flow->source->self, slot->record, pool, &record, err));
-    const struct tf_layers transports[] = {transport(flow->geometry, &record, TF_X, pool),
-                                           transport(flow->geometry, &record, TF_Y, pool)};
-    TF_TRY(tf_field_load(&slot->transports, transports, 2, err));
-    if (flow->reads_lateral)
-        TF_TRY(tf_field_load(&slot->lateral, record.lateral, 2, err));
-    if (flow->reads_vertical)
-        TF_TRY(tf_field_load(&slot->vertical, &record.vertical, 1, err));
-    return TF_OK;
+    return flow->geometry->map.tiling->grid;
 }
 
-static int read_slot(void *slot, struct tf_error *err)
+/* Outside the records the ground rests. So it does towards one that cannot be read, whose own turn
+ * will tell of that if the run needs it. */
+static void find_ground_rates(struct tf_flow *flow, int record)
 {
-    struct tf_pool pool = {0};
-    const int status = load_record(slot, &pool, err);
-    tf_pool_release(&pool);
-    return status;
+    const long columns = tf_grid_columns(grid_of(flow));
+    for (int version = ARRIVING; version <= LEAVING; version++) {
+        const int other = record + (version == LEAVING ? 1 : -1);
+        double *rate = flow->ground_rates[version] = TF_NEW(&flow->pool, double, columns);
+        const double interval =
+            tf_flow_record_time(flow, other) - tf_flow_record_time(flow, record);
+        const bool moves = isfinite(interval) &&
+                           flow->source->read_ground(flow->source->self,
+                                                     (int)tf_modulo(other, flow->source->records),
+                                                     rate, &(struct tf_error){0}) == TF_OK;
+        for (long column = 0; column < columns; column++)
+            rate[column] = moves ? (rate[column] - flow->record.ground[column]) / interval : 0;
+    }
+}
+
+static int load_vertical(const struct tf_flow *flow, const struct tf_field *field,
+                         struct tf_layers layers, struct tf_pool *pool, struct tf_error *err)
+{
+    layers = tf_bonds_over(&flow->geometry->bonds, pool, grid_of(flow), layers);
+    return tf_field_load(field, &layers, 1, err);
+}
+
+static int read_slot(void *argument, struct tf_error *err)
+{
+    const struct tf_flow_slot *slot = argument;
+    struct tf_flow *flow = slot->flow;
+    struct tf_flow_record *record = &flow->record;
+    tf_pool_release(&flow->pool);
+    TF_TRY(flow->source->open(flow->source->self, slot->record, &flow->pool, record, err));
+    if (record->ground)
+        find_ground_rates(flow, slot->record);
+    const struct tf_layers transports[] = {transport(flow->geometry, record, TF_X, &flow->pool),
+                                           transport(flow->geometry, record, TF_Y, &flow->pool)};
+    TF_TRY(tf_field_load(&slot->versions[LEAVING].transports, transports, 2, err));
+    if (flow->reads_lateral)
+        TF_TRY(tf_field_load(&slot->lateral, record->lateral, 2, err));
+    return flow->reads_vertical
+               ? load_vertical(flow, &slot->vertical, record->vertical, &flow->pool, err)
+               : TF_OK;
 }
 
 static void start_reading(struct tf_flow *flow, struct tf_flow_slot *slot, int record)
@@ -100,12 +132,11 @@ static int finish_reading(struct tf_flow *flow, struct tf_error *err)
         slot->record = EMPTY;
         return status;
     }
-    if (flow->correction)
-        return tf_correction_apply(flow->correction, &slot->transports, &flow->corrected_speed,
-                                   err);
-    if (slot->transports.rank != TF_PROFILE)
-        tf_continuity_submit(flow->geometry, &slot->transports);
-    return TF_OK;
+    if (flow->source->even_transports)
+        return TF_OK;
+    const int first = grid_of(flow)->moving ? ARRIVING : LEAVING;
+    return tf_balance_record(&flow->balance, &flow->record, slot->versions + first,
+                             flow->ground_rates + first, 2 - first, err);
 }
 
 /* The record's slot; or if it has none, one that holds neither of the records in use. */
@@ -138,7 +169,7 @@ static int fetch(struct tf_flow *flow, int record, const int in_use[2],
 double tf_flow_record_time(const struct tf_flow *flow, long record)
 {
     const int records = flow->source->records;
-    if (records == 1 || (flow->period == 0 && record >= records))
+    if (records == 1 || (flow->period == 0 && (record < 0 || record >= records)))
         return record > 0 ? INFINITY : -INFINITY;
     const long within = tf_modulo(record, records), loops = (record - within) / records;
     return flow->source->times[within] + (double)loops * flow->period;
@@ -159,8 +190,9 @@ long tf_flow_record_at(const struct tf_flow *flow, double time)
     return low;
 }
 
-int tf_flow_between(struct tf_flow *flow, long record, long later, double until,
-                    struct tf_flow_state *state, struct tf_error *err)
+/* `early` is for a time before the record. */
+static int bring(struct tf_flow *flow, long record, long later, bool early, double until,
+                 struct tf_flow_state *state, struct tf_error *err)
 {
     const int records = flow->source->records;
     const int in_use[2] = {(int)tf_modulo(record, records), (int)tf_modulo(later, records)};
@@ -175,60 +207,114 @@ int tf_flow_between(struct tf_flow *flow, long record, long later, double until,
         if (slot->record != next)
             start_reading(flow, slot, next);
     }
-    const struct tf_geometry *g = flow->geometry;
-    *state = (struct tf_flow_state){&g->map,          &g->e3t,           &g->e3u,
-                                    &g->e3v,          &g->e3w,           &first->transports,
-                                    &first->lateral,  &first->vertical,  &second->transports,
-                                    &second->lateral, &second->vertical, .constant = records == 1};
+    const struct tf_balanced *from = &first->versions[early ? ARRIVING : LEAVING],
+                             *to = later == record ? from : &second->versions[ARRIVING];
+    *state = tf_flow_state_of(flow->geometry, &from->transports, &first->lateral, &first->vertical);
+    state->later_transports = &to->transports;
+    state->later_lateral = &second->lateral;
+    state->later_vertical = &second->vertical;
+    state->constant = records == 1;
+    if (state->swelling) {
+        state->ends = &from->ends;
+        state->later_ends = &to->ends;
+    }
     return TF_OK;
 }
 
-int tf_flow_at(struct tf_flow *flow, double time, double until, struct tf_flow_state *state,
-               struct tf_error *err)
+static void swell(const struct tf_flow *owner, struct tf_flow_state *flow, struct swell_args args)
+{
+    const struct tf_field *thickness = &owner->thickness;
+    if (!thickness->blocks)
+        return;
+    TF_EACH_TILE (tile, thickness->tiling)
+        tf_submit_swell(
+            thickness->runtime, tf_tile_work(thickness->tiling, tile), args,
+            (union swell_blocks){TF_FLOW_BLOCKS.yield = owner->geometry->yield.blocks[tile],
+                                 .ends = flow->ends->blocks[tile],
+                                 .later_ends = flow->later_ends->blocks[tile],
+                                 .thickness = thickness->blocks[tile]});
+    flow->e3t = thickness;
+}
+
+int tf_flow_between(struct tf_flow *flow, long record, long later, double until,
+                    struct tf_flow_state *state, struct tf_error *err)
+{
+    TF_TRY(bring(flow, record, later, false, until, state, err));
+    if (grid_of(flow)->moving)
+        swell(flow, state, (struct swell_args){{.steady = true}, .thinnest = true});
+    return TF_OK;
+}
+
+int tf_flow_at(struct tf_flow *flow, double time, double dt, double until,
+               struct tf_flow_state *state, struct tf_error *err)
 {
     const long record = tf_flow_record_at(flow, time);
     const double before = tf_flow_record_time(flow, record),
                  after = tf_flow_record_time(flow, record + 1);
     const bool held = time <= before || isinf(after);
-    TF_TRY(tf_flow_between(flow, record, record + !held, until, state, err));
+    TF_TRY(bring(flow, record, record + !held, time < before, until, state, err));
     state->weight = held ? 0 : (time - before) / (after - before);
+    swell(flow, state,
+          (struct swell_args){tf_flow_step(state, dt, (struct tf_method){0}, 0),
+                              held ? 0 : (time - before + 0.5 * dt) / (after - before)});
     return TF_OK;
 }
 
-/* A constant is one field, which the first slot shares with the others. */
-static int new_constant(struct tf_field *field, const struct tf_field *first, struct tf_pool *pool,
-                        const struct tf_field *like, int components, double constant,
-                        struct tf_error *err)
+static int new_field(const struct tf_flow *flow, struct tf_field *field, struct tf_pool *pool,
+                     const char *name, enum tf_rank rank, int components, struct tf_error *err)
 {
-    if (field != first) {
-        *field = *first;
-        return TF_OK;
-    }
-    TF_TRY(tf_field_new(field, pool, like->runtime, like->tiling, "diffusivity", TF_PROFILE,
-                        components, err));
-    const struct tf_layers layers =
-        tf_layers_constant(pool, like->tiling->grid, isnan(constant) ? 0 : constant);
-    return tf_field_load(field, (struct tf_layers[]){layers, layers}, components, err);
+    const struct tf_field *map = &flow->geometry->map;
+    return tf_field_new(field, pool, map->runtime, map->tiling, name, rank, components, err);
+}
+
+/* Those that the records do not have are the first slot's, and it shares them with the others. */
+static int add_diffusivities(const struct tf_flow *flow, struct tf_flow_slot *slot,
+                             struct tf_pool *pool, struct tf_flow_options options,
+                             struct tf_error *err)
+{
+    const struct tf_flow_source *source = flow->source;
+    const bool first = slot == flow->slots;
+    const struct tf_layers lateral =
+                               tf_layers_constant(pool, grid_of(flow), fmax(options.lateral, 0)),
+                           vertical = source->steady_vertical.point == TF_W
+                                          ? source->steady_vertical
+                                          : tf_layers_constant(pool, grid_of(flow),
+                                                               fmax(options.vertical, 0));
+    slot->lateral = flow->slots->lateral;
+    slot->vertical = flow->slots->vertical;
+    if (first || flow->reads_lateral)
+        TF_TRY(new_field(flow, &slot->lateral, pool, "lateral diffusivity",
+                         flow->reads_lateral ? source->lateral_rank : TF_PROFILE, 2, err));
+    if (first || flow->reads_vertical)
+        TF_TRY(new_field(flow, &slot->vertical, pool, "vertical diffusivity",
+                         flow->geometry->bonds.count ? TF_VOLUME
+                         : flow->reads_vertical      ? source->vertical_rank
+                                                     : vertical.rank,
+                         1, err));
+    if (first && !flow->reads_lateral)
+        TF_TRY(tf_field_load(&slot->lateral, (struct tf_layers[]){lateral, lateral}, 2, err));
+    return first && !flow->reads_vertical
+               ? load_vertical(flow, &slot->vertical, vertical, pool, err)
+               : TF_OK;
 }
 
 static int add_slot(struct tf_flow *flow, struct tf_pool *pool, struct tf_flow_options options,
                     struct tf_error *err)
 {
-    const struct tf_flow_source *source = flow->source;
-    const struct tf_field *map = &flow->geometry->map;
+    const bool swells = tf_grid_swells(grid_of(flow));
     struct tf_flow_slot *slot = &flow->slots[flow->slot_count++];
     *slot = (struct tf_flow_slot){flow, EMPTY};
-    TF_TRY(tf_field_new(&slot->transports, pool, map->runtime, map->tiling, "transports",
-                        source->even_transports ? TF_PROFILE : TF_VOLUME, 3, err));
-    TF_TRY(flow->reads_lateral ? tf_field_new(&slot->lateral, pool, map->runtime, map->tiling,
-                                              "lateral diffusivity", source->lateral_rank, 2, err)
-                               : new_constant(&slot->lateral, &flow->slots->lateral, pool, map, 2,
-                                              options.lateral, err));
-    return flow->reads_vertical
-               ? tf_field_new(&slot->vertical, pool, map->runtime, map->tiling,
-                              "vertical diffusivity", source->vertical_rank, 1, err)
-               : new_constant(&slot->vertical, &flow->slots->vertical, pool, map, 1,
-                              options.vertical, err);
+    for (int version = LEAVING; version >= (grid_of(flow)->moving ? ARRIVING : LEAVING);
+         version--) {
+        struct tf_balanced *balanced = &slot->versions[version];
+        TF_TRY(new_field(flow, &balanced->transports, pool, "transports",
+                         flow->source->even_transports ? TF_PROFILE : TF_VOLUME,
+                         TF_SWELLING + swells, err));
+        if (swells)
+            TF_TRY(new_field(flow, &balanced->ends, pool, "ends", TF_MAP, END_COMPONENTS, err));
+        slot->versions[ARRIVING] = *balanced;
+    }
+    return add_diffusivities(flow, slot, pool, options, err);
 }
 
 int tf_flow_new(struct tf_flow *flow, struct tf_pool *pool, const struct tf_geometry *geometry,
@@ -242,8 +328,12 @@ int tf_flow_new(struct tf_flow *flow, struct tf_pool *pool, const struct tf_geom
                              source->has_lateral && isnan(options.lateral),
                              source->has_vertical && isnan(options.vertical),
                              .slots = TF_NEW(pool, struct tf_flow_slot, source->records)};
-    if (options.correct && !source->even_transports)
-        TF_TRY(tf_correction_new(&flow->correction, pool, geometry, err));
+    TF_TRY(tf_balance_new(&flow->balance, pool, geometry,
+                          options.correct && !source->even_transports, err));
+    if (grid_of(flow)->moving || grid_of(flow)->circled)
+        TF_TRY(tf_agree(runtime->ranks,
+                        new_field(flow, &flow->thickness, pool, "thickness", TF_VOLUME, 1, err),
+                        err));
     const double before = runtime->field_bytes;
     TF_TRY(tf_agree(runtime->ranks, add_slot(flow, pool, options, err), err));
 
@@ -256,6 +346,7 @@ int tf_flow_new(struct tf_flow *flow, struct tf_pool *pool, const struct tf_geom
     int status = TF_OK;
     while (flow->slot_count < slots && status == TF_OK)
         status = add_slot(flow, pool, options, err);
+    tf_pool_adopt(pool, &flow->pool);
     tf_pool_defer(pool, tf_job_abandon, &flow->reader);
     return tf_agree(runtime->ranks, status, err);
 }

@@ -4,8 +4,7 @@
 #define TF_FLOW_FLOW_H
 
 #include "base/job.h"
-#include "flow/correction.h"
-#include "flow/source.h"
+#include "flow/balance.h"
 
 struct tf_flow_options {
     double lateral, vertical; /* constant diffusivities; NaN for the source's, or else 0 */
@@ -19,11 +18,22 @@ struct tf_flow_state {
     TF_FLOW_BUFFERS(TF_FLOW_MEMBER)
     double weight;
     bool constant, swelling;
-    /* The transport through east faces, if it is left to codelets/remap.h, and each tile's rings.
-     */
-    const struct tf_field *eastward;
-    struct tf_block *const *rings;
+    const struct tf_field *ends,
+        *later_ends; /* see codelets/faces.h; without any, `map` stands in */
 };
+
+/* A flow that holds still, on the geometry's own cells. */
+static inline struct tf_flow_state tf_flow_state_of(const struct tf_geometry *g,
+                                                    const struct tf_field *transports,
+                                                    const struct tf_field *lateral,
+                                                    const struct tf_field *vertical)
+{
+    return (struct tf_flow_state){
+        &g->map,    &g->e3t,    &g->e3u,  &g->e3v,
+        &g->e3w,    transports, lateral,  vertical,
+        transports, lateral,    vertical, .swelling = tf_grid_swells(g->map.tiling->grid),
+        &g->map,    &g->map};
+}
 
 struct tf_method {
     enum tf_advection advection;
@@ -53,11 +63,16 @@ struct tf_flow {
     const struct tf_flow_source *source;
     double period;
     bool reads_lateral, reads_vertical;
-    struct tf_correction *correction; /* or NULL */
-    double corrected_speed;           /* the largest change that it has made [m/s] */
+    struct tf_balance balance;
+    struct tf_field thickness; /* of the cells at a time, where that is not the geometry's */
     struct tf_flow_slot *slots, *reading;
     int slot_count;
     struct tf_job reader;
+
+    /* What the reader leaves for the record's balance, and the pool that holds it. */
+    struct tf_flow_record record;
+    double *ground_rates[2];
+    struct tf_pool pool;
 };
 
 /* Collective. */
@@ -71,12 +86,14 @@ long tf_flow_record_at(const struct tf_flow *flow, double time);
 double tf_flow_record_time(const struct tf_flow *flow, long record);
 
 /* Collective. The state between two records, of which `later` is the same or the next, with a
- * weight of 0. It holds until the next call. `until` is the last time that will be asked for. */
+ * weight of 0, and cells as thin as they get. It holds until the next call. `until` is the last
+ * time that will be asked for. */
 int tf_flow_between(struct tf_flow *flow, long record, long later, double until,
                     struct tf_flow_state *state, struct tf_error *err);
 
-/* Collective. The same for a time. */
-int tf_flow_at(struct tf_flow *flow, double time, double until, struct tf_flow_state *state,
-               struct tf_error *err);
+/* Collective. The state at a time, with the cells as a step of `dt` round it leaves them. Where the
+ * ground moves, no record may lie within that step. */
+int tf_flow_at(struct tf_flow *flow, double time, double dt, double until,
+               struct tf_flow_state *state, struct tf_error *err);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum quantity { LEVELS, CLEAR_LEVELS, AREA, PER_AREA, ASPECT };
+enum quantity { LEVELS, CLEAR_LEVELS, AREA, PER_AREA, CIRCLED, ASPECT };
 
 struct metric {
     const struct tf_grid *grid;
@@ -39,6 +39,10 @@ static int read_metric(const void *self, int k, struct tf_box window, double *ma
             map[column] = clear_levels(m->grid, column);
         else if (m->quantity == PER_AREA)
             map[column] = 1 / (e1[column] * e2[column]);
+        else if (m->quantity == CIRCLED)
+            map[column] = m->grid->circled && m->grid->circled[column / m->grid->nx]
+                              ? 1 / (e1[column] * e1[column])
+                              : 0;
         else if (m->quantity == AREA)
             map[column] = e1[column] * e2[column];
         else
@@ -51,9 +55,10 @@ static struct tf_layers metric(struct tf_pool *pool, struct metric m)
 {
     struct metric *self = TF_NEW(pool, struct metric, 1);
     *self = m;
-    const bool counts_levels = m.quantity == LEVELS || m.quantity == CLEAR_LEVELS;
-    return (struct tf_layers){TF_MAP, m.point, .dry = counts_levels ? 0 : 1, .read = read_metric,
-                              self};
+    const bool is_size = m.quantity == AREA || m.quantity == PER_AREA || m.quantity == ASPECT;
+    return (struct tf_layers){TF_MAP,         m.point,
+                              .dry = is_size, .read = read_metric,
+                              self,           .unmasked = m.quantity == CIRCLED};
 }
 
 static int load_maps(struct tf_geometry *geometry, struct tf_pool *pool, const struct tf_grid *grid,
@@ -63,6 +68,7 @@ static int load_maps(struct tf_geometry *geometry, struct tf_pool *pool, const s
     map[MAP_LEVELS] = metric(pool, (struct metric){grid, LEVELS, TF_T});
     map[MAP_CLEAR_LEVELS] = metric(pool, (struct metric){grid, CLEAR_LEVELS, TF_T});
     map[MAP_PER_AREA] = metric(pool, (struct metric){grid, PER_AREA, TF_T});
+    map[MAP_CIRCLED] = metric(pool, (struct metric){grid, CIRCLED, TF_T});
     map[MAP_AREA] = metric(pool, (struct metric){grid, AREA, TF_T});
     for (int axis = TF_X; axis <= TF_Y; axis++) {
         map[MAP_FACE_LEVELS + axis] = metric(pool, (struct metric){grid, LEVELS, TF_U + axis});
@@ -116,6 +122,16 @@ static int add_air(struct tf_geometry *geometry, struct tf_pool *pool, struct tf
     return tf_field_load(&geometry->heights, heights, HEIGHT_COMPONENTS, err);
 }
 
+static void add_rings(struct tf_geometry *geometry, struct tf_pool *pool)
+{
+    const struct tf_tiling *tiling = geometry->map.tiling;
+    geometry->rings = TF_NEW(pool, struct tf_block *, tiling->count);
+    TF_EACH_TILE (tile, tiling)
+        geometry->rings[tile] =
+            tf_block_new(pool, "rings", TF_RINGS * TF_RING_LENGTH(tiling->grid->nx),
+                         tiling->tiles[tile].box.nj + 1, tiling->grid->nz, 1);
+}
+
 int tf_geometry_new(struct tf_geometry *geometry, struct tf_pool *pool, struct tf_runtime *runtime,
                     const struct tf_tiling *tiling, struct tf_error *err)
 {
@@ -138,5 +154,13 @@ int tf_geometry_new(struct tf_geometry *geometry, struct tf_pool *pool, struct t
     }
     geometry->side_thickness[TF_X] = layers[1];
     geometry->side_thickness[TF_Y] = layers[2];
+    TF_TRY(tf_bonds_find(&geometry->bonds, pool, tiling, layers, err));
+
+    const struct tf_layers yield =
+        grid->yield.read ? grid->yield : tf_layers_constant(pool, grid, 0);
+    TF_TRY(tf_field_new(&geometry->yield, pool, runtime, tiling, "yield", yield.rank, 1, err));
+    TF_TRY(tf_field_load(&geometry->yield, &yield, 1, err));
+    if (grid->circled)
+        add_rings(geometry, pool);
     return grid->region ? add_air(geometry, pool, err) : TF_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef TF_FLOW_GEOMETRY_H
 #define TF_FLOW_GEOMETRY_H
 
+#include "flow/bonds.h"
 #include "runtime/field.h"
 
 struct tf_geometry {
@@ -9,6 +10,9 @@ struct tf_geometry {
     struct tf_field
         regions; /* for each basin, the levels of a column that count towards its sums */
     struct tf_field e3t, e3u, e3v, e3w;
+    struct tf_field yield; /* see codelets/swell.h */
+    struct tf_bonds bonds;
+    struct tf_block **rings;            /* by tile, where rows are circled */
     struct tf_layers side_thickness[2]; /* what e3u and e3v were loaded from */
     struct tf_field density,
         heights; /* in a limited area; the second, for codelets/tilt.h, over terrain */

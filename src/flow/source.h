@@ -10,6 +10,9 @@ struct tf_flow_record {
     bool velocities[2]; /* whether those are per area, and still lack their faces' sizes */
     struct tf_layers thickness[2]; /* of those faces; without `read`, the grid's */
     struct tf_layers lateral[2], vertical;
+    /* Whole maps, or NULL: how much thicker each column is than the grid's, and the transports down
+     * through its open ends. */
+    const double *ground, *top, *bottom;
 };
 
 struct tf_flow_source {
@@ -22,12 +25,16 @@ struct tf_flow_source {
 
     bool has_lateral, has_vertical;
     enum tf_rank lateral_rank, vertical_rank;
+    struct tf_layers
+        steady_vertical;  /* where the records have none; or {0}, for the case's constant */
     bool even_transports; /* whether they are profiles */
     const char *description;
 
     /* The record can be read until the pool is released. */
     int (*open)(const void *self, int record, struct tf_pool *pool, struct tf_flow_record *out,
                 struct tf_error *err);
+    /* A record's map `ground` alone, on a grid that moves. */
+    int (*read_ground)(const void *self, int record, double *map, struct tf_error *err);
     const void *self;
 };
 

@@ -1,6 +1,7 @@
 #include "grid/grid.h"
 
 #include "base/numbers.h"
+#include "grid/atlas.h"
 #include "grid/region.h"
 #include "kernel.h"
 
@@ -67,19 +68,36 @@ long tf_grid_source(const struct tf_grid *grid, enum tf_point point, int i, int 
 
 long tf_grid_onward(const struct tf_grid *grid, enum tf_point point, int i, int j, bool *mirrored)
 {
-    return grid->open ? tf_grid_source(grid, point, tf_clamp(i, 0, grid->nx - 1),
-                                       tf_clamp(j, 0, grid->ny - 1), mirrored)
-                      : tf_grid_source(grid, point, i, j, mirrored);
+    return tf_grid_source(grid, point, grid->open.east_and_west ? tf_clamp(i, 0, grid->nx - 1) : i,
+                          j < 0 && grid->open.south           ? 0
+                          : j >= grid->ny && grid->open.north ? grid->ny - 1
+                                                              : j,
+                          mirrored);
+}
+
+long tf_grid_stored_source(const struct tf_grid *grid, int i, int j)
+{
+    return grid->atlas ? (long)grid->atlas->row_of[j] * grid->nx + grid->atlas->column_of[i]
+                       : tf_grid_source(grid, TF_T, grid->stored.i + i, grid->stored.j + j, NULL);
 }
 
 long *tf_grid_stored_sources(const struct tf_grid *grid, struct tf_pool *pool)
 {
-    const struct tf_box stored = grid->stored;
-    long *sources = TF_NEW(pool, long, (long)stored.ni *stored.nj), *next = sources;
-    for (int j = stored.j; j < stored.j + stored.nj; j++)
-        for (int i = stored.i; i < stored.i + stored.ni; i++)
-            *next++ = tf_grid_source(grid, TF_T, i, j, NULL);
+    long *sources = TF_NEW(pool, long, (long)grid->stored.ni * grid->stored.nj), *next = sources;
+    for (int j = 0; j < grid->stored.nj; j++)
+        for (int i = 0; i < grid->stored.ni; i++)
+            *next++ = tf_grid_stored_source(grid, i, j);
     return sources;
+}
+
+/* An atlas runs forward or backward along each axis. */
+struct tf_box tf_grid_stored_place(const struct tf_grid *grid, long column)
+{
+    const int i = (int)(column % grid->nx), j = (int)(column / grid->nx);
+    if (!grid->atlas)
+        return (struct tf_box){i - grid->stored.i, j - grid->stored.j, 1, 1};
+    return (struct tf_box){grid->atlas->column_of[i] == i ? i : grid->stored.ni - 1 - i,
+                           grid->atlas->row_of[j], 1, 1};
 }
 
 int tf_grid_levels(const struct tf_grid *grid, enum tf_point point, int i, int j)
@@ -124,16 +142,46 @@ long tf_grid_wet_cells(const struct tf_grid *grid)
     return cells;
 }
 
-bool tf_grid_has_wet_edge(const struct tf_grid *grid)
+struct tf_sides tf_grid_wet_sides(const struct tf_grid *grid)
 {
     const int *levels = grid->levels[TF_T];
     const int *top_row = levels + tf_grid_columns(grid) - grid->nx;
-    bool wet = false;
+    struct tf_sides wet = {0};
     for (long j = 0; j < grid->ny && !grid->periodic_x; j++)
-        wet |= levels[j * grid->nx] || levels[j * grid->nx + grid->nx - 1];
-    for (int i = 0; i < grid->nx && !grid->periodic_y; i++)
-        wet |= levels[i] || (top_row[i] && grid->fold == TF_FOLD_NONE);
+        wet.east_and_west |= levels[j * grid->nx] || levels[j * grid->nx + grid->nx - 1];
+    for (int i = 0; i < grid->nx && !grid->periodic_y; i++) {
+        wet.south |= levels[i] > 0;
+        wet.north |= top_row[i] && grid->fold == TF_FOLD_NONE;
+    }
     return wet;
+}
+
+bool tf_grid_reaches_last_level(const struct tf_grid *grid)
+{
+    bool reaches = false;
+    for (long column = 0; column < tf_grid_columns(grid); column++)
+        reaches |= grid->levels[TF_T][column] == grid->nz;
+    return reaches;
+}
+
+void tf_grid_open_sides(struct tf_grid *grid, struct tf_sides sides)
+{
+    grid->open = sides;
+    for (long column = grid->nx - 1; column < tf_grid_columns(grid) && sides.east_and_west;
+         column += grid->nx)
+        grid->levels[TF_U][column] = grid->levels[TF_T][column];
+    for (long column = tf_grid_columns(grid) - grid->nx;
+         column < tf_grid_columns(grid) && sides.north; column++)
+        grid->levels[TF_V][column] = grid->levels[TF_T][column];
+}
+
+struct tf_layers tf_grid_spacing(const struct tf_grid *grid, struct tf_pool *pool)
+{
+    double *spacing = TF_NEW(pool, double, grid->nz);
+    spacing[0] = grid->depth_edges[1] - grid->depth_edges[0];
+    for (int k = 1; k < grid->nz; k++)
+        spacing[k] = grid->depth[k] - grid->depth[k - 1];
+    return (struct tf_layers){TF_PROFILE, TF_W, .dry = 1, spacing};
 }
 
 uint64_t tf_grid_fingerprint(const struct tf_grid *grid)
@@ -181,8 +229,9 @@ const char *tf_grid_describe(const struct tf_grid *grid, struct tf_pool *pool, l
         return tf_format(pool, "i=%ld j=%ld (x %.6g m, y %.6g m)", i, j,
                          tf_region_x(grid->region, (double)i),
                          tf_region_y(grid->region, (double)j));
-    return tf_format(pool, "i=%ld j=%ld (lon %.6g, lat %.6g)", i - grid->stored.i,
-                     j - grid->stored.j, grid->lon[column], grid->lat[column]);
+    const struct tf_box stored = tf_grid_stored_place(grid, column);
+    return tf_format(pool, "i=%d j=%d (lon %.6g, lat %.6g)", stored.i, stored.j, grid->lon[column],
+                     grid->lat[column]);
 }
 
 int tf_layers_read(const struct tf_layers *layers, const struct tf_grid *grid, int k,

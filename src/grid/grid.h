@@ -27,8 +27,7 @@ struct tf_box {
 
 enum tf_rank { TF_PROFILE, TF_MAP, TF_VOLUME };
 
-/* What a field is beyond a fold, and whether it goes on beyond an open side. A component along x or
- * y is opposite. */
+/* What a field is beyond a fold. A component along x or y is opposite. */
 enum tf_mirror { TF_SAME, TF_OPPOSITE, TF_NOTHING };
 
 /* A field that is produced one level at a time, so that nobody holds all of it. */
@@ -41,6 +40,15 @@ struct tf_layers {
     /* Unless it is a profile: fills the window's part of a map. A TF_MAP is read at level 0. */
     int (*read)(const void *self, int k, struct tf_box window, double *map, struct tf_error *err);
     const void *self;
+    /* Its value beyond the grid's sides; without this it goes on beyond an open one as at the edge.
+     */
+    double (*beyond)(const void *self, int i, int j);
+    bool unmasked; /* whether it has values at dry points too */
+};
+
+/* Which bounds the flow passes. An open bottom lies under the columns that have every level. */
+struct tf_sides {
+    bool east_and_west, south, north, top, bottom;
 };
 
 struct tf_basin {
@@ -52,8 +60,9 @@ struct tf_grid {
     int nx, ny, nz;
     bool periodic_x, periodic_y;
     enum tf_fold fold;
-    bool open; /* whether flow passes the sides; the grid then goes on as it is at its edge */
+    struct tf_sides open;     /* beyond a side that is, the grid goes on as it is at its edge */
     struct tf_region *region; /* NULL but for a limited area */
+    struct tf_atlas *atlas;   /* NULL but for files on longitudes and latitudes */
     struct tf_box stored;     /* the files' arrays, halos included, in the grid's indices */
 
     /* Wet levels at T, U and V points; 0 where a fold makes a point the copy of another. */
@@ -61,9 +70,11 @@ struct tf_grid {
     double *lon, *lat;     /* of cell centres [degrees] */
     double *e1[3], *e2[3]; /* sizes along x and y at T, U and V points [m] */
     struct tf_layers e3t, e3u, e3v, e3w;
-    bool moving;         /* whether the first three change in time */
-    double *depth;       /* nominal, of each level's centre [m] */
-    double *depth_edges; /* nz + 1 of them */
+    bool moving;            /* whether the first three change in time */
+    struct tf_layers yield; /* where the ground moves: each cell's share of its column's change */
+    bool *circled;          /* or NULL: the rows whose east faces are left to codelets/remap.h */
+    double *depth;          /* nominal, of each level's centre [m] */
+    double *depth_edges;    /* nz + 1 of them */
 
     int basins; /* the first is the whole grid */
     struct tf_basin *basin;
@@ -77,6 +88,17 @@ static inline long tf_grid_columns(const struct tf_grid *grid)
 static inline struct tf_box tf_grid_box(const struct tf_grid *grid)
 {
     return (struct tf_box){0, 0, grid->nx, grid->ny};
+}
+
+static inline bool tf_grid_has_open_side(const struct tf_grid *grid)
+{
+    return grid->open.east_and_west || grid->open.south || grid->open.north;
+}
+
+/* Whether the faces of a step can leave a cell with more or less than it had. */
+static inline bool tf_grid_swells(const struct tf_grid *grid)
+{
+    return grid->moving || grid->circled || grid->open.top || grid->open.bottom;
 }
 
 /* Loops over the indices of a window's columns in a map that is nx wide. */
@@ -104,8 +126,11 @@ long tf_grid_source(const struct tf_grid *grid, enum tf_point point, int i, int 
 /* The same, but beyond an open side the column at the edge. */
 long tf_grid_onward(const struct tf_grid *grid, enum tf_point point, int i, int j, bool *mirrored);
 
-/* The same for each column of the files' arrays. */
+/* The column that holds a point of the files' arrays; the same for each of them; and the other way.
+ */
+long tf_grid_stored_source(const struct tf_grid *grid, int i, int j);
 long *tf_grid_stored_sources(const struct tf_grid *grid, struct tf_pool *pool);
+struct tf_box tf_grid_stored_place(const struct tf_grid *grid, long column);
 
 /* Wet levels at any point, in the grid or around it. */
 int tf_grid_levels(const struct tf_grid *grid, enum tf_point point, int i, int j);
@@ -126,8 +151,15 @@ static inline struct tf_wet tf_grid_wet(const struct tf_grid *grid, enum tf_poin
 
 long tf_grid_wet_cells(const struct tf_grid *grid);
 
-/* Whether wet cells touch a wall, as they do in a window cut from a larger grid. */
-bool tf_grid_has_wet_edge(const struct tf_grid *grid);
+/* The sides that wet cells touch, and that join no others. */
+struct tf_sides tf_grid_wet_sides(const struct tf_grid *grid);
+bool tf_grid_reaches_last_level(const struct tf_grid *grid);
+
+/* Opens sides of a grid that has been closed. */
+void tf_grid_open_sides(struct tf_grid *grid, struct tf_sides sides);
+
+/* The distances between the levels' nominal centres. */
+struct tf_layers tf_grid_spacing(const struct tf_grid *grid, struct tf_pool *pool);
 
 /* Tells grids apart by their size, topology and coasts. */
 uint64_t tf_grid_fingerprint(const struct tf_grid *grid);

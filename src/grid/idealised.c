@@ -102,14 +102,13 @@ static struct tf_layers partial_cells(const struct tf_grid *grid, struct tf_pool
 
 static void make_levels(struct tf_grid *grid, struct tf_pool *pool)
 {
-    double *e3w = TF_NEW(pool, double, grid->nz);
+
     for (int k = 0; k < grid->nz; k++) {
         const double s = (k + 1.0) / grid->nz;
         grid->depth_edges[k + 1] = DEEPEST * s * (0.0625 + 0.9375 * s * s);
         grid->depth[k] = 0.5 * (grid->depth_edges[k] + grid->depth_edges[k + 1]);
-        e3w[k] = k ? grid->depth[k] - grid->depth[k - 1] : 2 * grid->depth[0];
     }
-    grid->e3w = (struct tf_layers){.rank = TF_PROFILE, .point = TF_W, .dry = 1, .profile = e3w};
+    grid->e3w = tf_grid_spacing(grid, pool);
 }
 
 static int wet_levels(const struct tf_grid *grid, double floor)

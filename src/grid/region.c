@@ -25,8 +25,8 @@ void tf_region_project(const struct tf_region *region, double lon, double lat, d
 void tf_region_begin(struct tf_grid *grid, struct tf_pool *pool, struct tf_region *region,
                      const long size[3])
 {
-    *grid =
-        (struct tf_grid){(int)size[0], (int)size[1], (int)size[2], .open = true, .region = region};
+    *grid = (struct tf_grid){(int)size[0], (int)size[1], (int)size[2], .open = {true, true, true},
+                             .region = region};
     grid->stored = tf_grid_box(grid);
     tf_grid_allocate(grid, pool);
     region->ground = TF_NEW(pool, double, tf_grid_columns(grid));

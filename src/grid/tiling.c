@@ -143,6 +143,9 @@ int tf_tiling_make(struct tf_tiling *tiling, struct tf_pool *pool, const struct 
                    struct tf_tiling_request request, struct tf_error *err)
 {
     *tiling = (struct tf_tiling){.grid = grid, .rank = request.rank};
+    const long fewest =
+        request.max_cells ? tf_divide_up(tf_grid_columns(grid) * grid->nz, request.max_cells) : 1;
+    request.tiles = fewest > request.tiles ? fewest : request.tiles;
     if (request.whole_rows) {
         request.ni = 0;
         tiling->across = 1;
@@ -152,8 +155,7 @@ int tf_tiling_make(struct tf_tiling *tiling, struct tf_pool *pool, const struct 
         tiling->across = (int)tf_divide_up(grid->nx, request.ni);
         tiling->bands = (int)tf_divide_up(grid->ny, request.nj);
     } else {
-        const long fewest = tf_divide_up(tf_grid_columns(grid) * grid->nz, request.max_cells);
-        choose_counts(tiling, fewest > request.tiles ? fewest : request.tiles, request.max_ni);
+        choose_counts(tiling, request.tiles, request.max_ni);
     }
     if ((long)tiling->across * tiling->bands > TF_MAX_TILES)
         return tf_fail(err, TF_EINPUT,

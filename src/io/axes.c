@@ -23,7 +23,7 @@ static bool among(const char *word, const char *const words[], int count)
     return false;
 }
 
-static int geographic_role(const char *const labels[], int count)
+static int geographic_role(const char *const labels[], int count, bool degrees)
 {
     static const char *const east[] = {"degrees_east", "degree_east", "degrees_e",    "degree_e",
                                        "degreese",     "degreee",     "degrees east", "longitude",
@@ -32,12 +32,28 @@ static int geographic_role(const char *const labels[], int count)
         "degrees_north", "degree_north",  "degrees_n", "degree_n", "degreesn",
         "degreen",       "degrees north", "latitude",  "lat",      "lats"};
     for (int n = 0; n < count; n++) {
-        if (among(labels[n], east, TF_COUNT(east)))
+        if (among(labels[n], east, TF_COUNT(east)) ||
+            (degrees && among(labels[n], (const char *[]){"x"}, 1)))
             return TF_ALONG_X;
-        if (among(labels[n], north, TF_COUNT(north)))
+        if (among(labels[n], north, TF_COUNT(north)) ||
+            (degrees && among(labels[n], (const char *[]){"y"}, 1)))
             return TF_ALONG_Y;
     }
     return UNKNOWN;
+}
+
+/* The variable named after a dimension; or else a longitude or a latitude along it alone. */
+static const char *find_coordinate(int file, int id, const char *own_name, int *coordinate)
+{
+    const char *const names[] = {own_name, "lon", "longitude", "lat", "latitude"};
+    for (int n = 0; n < TF_COUNT(names); n++) {
+        int rank = 0, dimensions[NC_MAX_VAR_DIMS];
+        if (NC(nc_inq_varid(file, names[n], coordinate)) == NC_NOERR &&
+            NC(nc_inq_var(file, *coordinate, NULL, NULL, &rank, dimensions, NULL)) == NC_NOERR &&
+            (n == 0 || (rank == 1 && dimensions[0] == id)))
+            return names[n];
+    }
+    return NULL;
 }
 
 static struct dimension describe(int file, int id, struct tf_pool *pool)
@@ -48,18 +64,21 @@ static struct dimension describe(int file, int id, struct tf_pool *pool)
     NC(nc_inq_dim(file, id, name, &length));
     struct dimension d = {tf_format(pool, "%s", name), length < INT_MAX ? (int)length : INT_MAX,
                           strcasecmp(name, "t") == 0 || strcasestr(name, "time"), UNKNOWN};
-    if (NC(nc_inq_varid(file, name, &coordinate)) != NC_NOERR) {
+    const char *found = find_coordinate(file, id, d.name, &coordinate);
+    if (!found) {
         NC(nc_inq_unlimdim(file, &unlimited));
         d.time |= id == unlimited && strcasecmp(name, "z") != 0;
         return d;
     }
-    const char *const labels[] = {tf_nc_text(pool, file, coordinate, "units"),
-                                  tf_nc_text(pool, file, coordinate, "standard_name"), name,
-                                  tf_nc_text(pool, file, coordinate, "long_name")};
-    d.time |= labels[0] && strcasestr(labels[0], " since ");
+    const char *units = tf_nc_text(pool, file, coordinate, "units");
+    const bool degrees = units && strncasecmp(units, "deg", 3) == 0;
+    const char *const labels[] = {units, tf_nc_text(pool, file, coordinate, "standard_name"),
+                                  d.name = found, tf_nc_text(pool, file, coordinate, "long_name"),
+                                  degrees ? tf_nc_text(pool, file, coordinate, "axis") : NULL};
+    d.time |= units && strcasestr(units, " since ");
     NC(nc_inq_varndims(file, coordinate, &rank));
     if (rank == 1 && !d.time)
-        d.role = geographic_role(labels, TF_COUNT(labels));
+        d.role = geographic_role(labels, TF_COUNT(labels), degrees);
     return d;
 }
 
@@ -87,8 +106,10 @@ static bool assign_by_kind(struct tf_variable *v, const struct dimension d[])
         if (v->roles[n] != TF_ALONG_NOTHING)
             continue;
         if (level != UNKNOWN && d[level].length > 1 && d[n].length > 1) {
-            if (v->dimensions[TF_ALONG_TIME])
+            if (v->dimensions[TF_ALONG_TIME]) {
+                v->surplus = d[level].name;
                 return false;
+            }
             assign(v, level, &d[level], TF_ALONG_TIME);
             level = UNKNOWN;
         }

@@ -134,12 +134,20 @@ static void read_packing(struct tf_variable *v, int file, int id)
     v->offset = -0.0; /* which changes no bit, not even of a zero */
     tf_nc_numbers(file, id, "scale_factor", &v->scale, 1);
     tf_nc_numbers(file, id, "add_offset", &v->offset, 1);
-    v->missing[0] = type == NC_INT ? NC_FILL_INT : NC_FILL_DOUBLE;
+    v->missing[0] = type == NC_SHORT ? NC_FILL_SHORT
+                    : type == NC_INT ? NC_FILL_INT
+                                     : NC_FILL_DOUBLE;
     tf_nc_numbers(file, id, "_FillValue", v->missing, 1);
     v->missing[1] = v->missing[0];
     tf_nc_numbers(file, id, "missing_value", v->missing + 1, 1);
     for (int n = 0; n < 2 && type == NC_FLOAT; n++)
         v->missing[n] = (float)v->missing[n];
+}
+
+static const char *text_or_none(struct tf_pool *pool, int file, int id, const char *name)
+{
+    const char *text = tf_nc_text(pool, file, id, name);
+    return text ? text : "";
 }
 
 static void read_variables(struct tf_dataset *dataset, const struct tf_piece *piece,
@@ -150,14 +158,17 @@ static void read_variables(struct tf_dataset *dataset, const struct tf_piece *pi
     for (int id = 0; id < count; id++) {
         char name[NC_MAX_NAME + 1] = "";
         struct tf_variable v = {.dataset = dataset};
-        if (!read_shape(&v, piece, id, pool))
-            continue;
+        const bool usable = read_shape(&v, piece, id, pool);
         NC(nc_inq_varname(piece->file, id, name));
-        const char *standard_name = tf_nc_text(pool, piece->file, id, "standard_name");
-        const char *units = tf_nc_text(pool, piece->file, id, "units");
         v.name = tf_format(pool, "%s", name);
-        v.standard_name = standard_name ? standard_name : "";
-        v.units = units ? units : "";
+        if (v.surplus && !dataset->unusable)
+            dataset->unusable = memcpy(TF_NEW(pool, struct tf_variable, 1), &v, sizeof v);
+        if (!usable)
+            continue;
+
+        v.standard_name = text_or_none(pool, piece->file, id, "standard_name");
+        v.long_name = text_or_none(pool, piece->file, id, "long_name");
+        v.units = text_or_none(pool, piece->file, id, "units");
         read_packing(&v, piece->file, id);
         TF_APPEND(pool, dataset->variables, dataset->variable_count, v);
     }

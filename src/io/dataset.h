@@ -17,13 +17,14 @@ enum tf_along { TF_ALONG_X, TF_ALONG_Y, TF_ALONG_Z, TF_ALONG_TIME, TF_ALONG_NOTH
 /* A field of numbers over any of time, level, and y with x. */
 struct tf_variable {
     struct tf_dataset *dataset;
-    const char *name, *standard_name, *units; /* the last two may be "" */
-    int nx, ny, nz;                           /* 0 where it has no such dimension */
+    const char *name, *standard_name, *long_name, *units; /* all but the first may be "" */
+    int nx, ny, nz;                                       /* 0 where it has no such dimension */
     int records;
     const char *dimensions[TF_ALONG_NOTHING]; /* their names, or NULL */
     int rank;
     enum tf_along roles[TF_MAX_RANK]; /* in the file's order */
     bool geographic;                  /* whether x and y are longitude and latitude */
+    const char *surplus;              /* a dimension too many, which leaves it unusable; or NULL */
     double scale, offset;
     double missing[2]; /* as stored */
 };
@@ -32,6 +33,7 @@ struct tf_dataset {
     const char *path;
     struct tf_variable *variables;
     int variable_count;
+    const struct tf_variable *unusable; /* the first of its variables with a surplus, or NULL */
     struct tf_piece *pieces;
     int piece_count;
 };

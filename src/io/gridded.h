@@ -13,6 +13,7 @@ struct tf_gridded {
     enum tf_point point;
     enum tf_sign sign;               /* what its wet values must be, besides finite */
     struct tf_conversion conversion; /* {0} for none */
+    const struct tf_view *view;      /* unless the variable lies in the grid's own order */
 };
 
 /* Refuses a variable that is neither a profile, a map nor a 3-D field of this grid. The files'

@@ -50,7 +50,7 @@ static int read_side(const void *self, int k, struct tf_box window, double *map,
         if (k < d->grid->levels[d->point][column]) {
             const int i = (int)(column % nx), j = (int)(column / nx);
             map[column] = fmin(d->spare[tf_grid_source(d->grid, TF_T, i, j, NULL)],
-                               d->spare[tf_grid_source(d->grid, TF_T, i + (d->point == TF_U),
+                               d->spare[tf_grid_onward(d->grid, TF_T, i + (d->point == TF_U),
                                                        j + (d->point == TF_V), NULL)]);
         }
     return TF_OK;

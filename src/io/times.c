@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-/* The variable along the same records whose units are "UNIT since DATE"; by preference the one
- * named after the dimension. */
+/* The variable along the same records whose units are "UNIT since DATE"; by preference a forecast's
+ * valid_time, and then the one named after the dimension. */
 static const struct tf_variable *find_clock(const struct tf_variable *variable)
 {
     const struct tf_variable *found = NULL;
@@ -17,7 +17,8 @@ static const struct tf_variable *find_clock(const struct tf_variable *variable)
         if (!v->nx && !v->nz && strcasestr(v->units, " since ") &&
             strcmp(v->dimensions[TF_ALONG_TIME] ? v->dimensions[TF_ALONG_TIME] : "", dimension) ==
                 0 &&
-            (!found || strcmp(v->name, dimension) == 0))
+            (!found || strcmp(v->name, "valid_time") == 0 ||
+             (strcmp(v->name, dimension) == 0 && strcmp(found->name, "valid_time") != 0)))
             found = v;
     }
     return found;

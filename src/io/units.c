@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <string.h>
 #include <udunits2.h>
 
 static ut_system *units;
@@ -9,7 +10,7 @@ static ut_unit *months_per_second;
 
 static void define(const ut_unit *unit, const char *const names[3])
 {
-    for (int n = 0; n < 3; n++) {
+    for (int n = 0; n < 3 && names[n]; n++) {
         ut_unmap_name_to_unit(units, names[n], UT_ASCII);
         ut_unmap_symbol_to_unit(units, names[n], UT_ASCII);
         ut_map_name_to_unit(names[n], UT_ASCII, unit);
@@ -29,6 +30,9 @@ int tf_units_load(struct tf_error *err)
     ut_unit *second = ut_get_unit_by_name(units, "second");
     define(month, (const char *[]){"month", "months", "mon"});
     define(year, (const char *[]){"year", "years", "yr"});
+    ut_unit *millibar = ut_parse(units, "hPa", UT_ASCII);
+    define(millibar, (const char *[3]){"mb"}); /* UDUNITS' own is a millibarn */
+    ut_free(millibar);
     months_per_second = ut_divide(month, second);
     ut_free(month);
     ut_free(year);
@@ -77,7 +81,10 @@ bool tf_units_convert(const char *from, const char *to, double month,
         capitals &= !islower((unsigned char)*c);
         *c = (char)tolower((unsigned char)*c);
     }
-    if (!found && capitals)
+    char *pascal = strstr(text, "pa");
+    if (pascal && !isalpha((unsigned char)pascal[2]))
+        *pascal = 'P';
+    if (!found && (capitals || pascal))
         found = convert(text, to, month, conversion);
     tf_pool_release(&pool);
     return found;

@@ -9,40 +9,6 @@ double tf_bell(double x, double centre, double width)
     return isnan(centre) ? 1 : exp(-0.5 * (x - centre) * (x - centre) / (width * width));
 }
 
-static int refuse_any(const struct tf_case *c, const char *prefix, const char *const keys[],
-                      int count, struct tf_error *err)
-{
-    struct tf_pool pool = {0};
-    int status = TF_OK;
-    for (int n = 0; n < count && status == TF_OK; n++)
-        if (tf_case_gives(c, tf_format(&pool, "%s%s", prefix, keys[n])))
-            status = tf_case_fail(
-                c, err, tf_format(&pool, "%s%s", prefix, keys[n]), "%s; leave the key out",
-                tf_case_has_box(c) ? "a box has no use for this" : "this is for a grid.box");
-    tf_pool_release(&pool);
-    return status;
-}
-
-int tf_box_check_keys(const struct tf_case *c, struct tf_error *err)
-{
-    static const char *const not_in_box[] = {
-        "grid.mesh",          "grid.basins",       "grid.idealised",   "grid.periodic",
-        "grid.fold",          "flow.idealised",    "dynamics.initial", "flow.variables.e3u",
-        "flow.variables.e3v", "flow.variables.ku", "flow.variables.kv"};
-    static const char *const in_box[] = {"flow.wind", "flow.profile", "flow.variables.kxy"};
-    static const char *const of_tracer[] = {"ground", "top_flux", "settling",
-                                            "outer",  "exact",    "initial.puff"};
-    if (tf_case_has_box(c))
-        return refuse_any(c, "", not_in_box, TF_COUNT(not_in_box), err);
-    struct tf_pool pool = {0};
-    int status = refuse_any(c, "", in_box, TF_COUNT(in_box), err);
-    for (int n = 0; n < c->tracers.count && status == TF_OK; n++)
-        status = refuse_any(c, tf_format(&pool, "tracers.%s.", c->tracers.items[n].name), of_tracer,
-                            TF_COUNT(of_tracer), err);
-    tf_pool_release(&pool);
-    return status;
-}
-
 /* The sea's floor is no ground. */
 static int read_relief(const struct tf_grid *grid, struct tf_pool *pool,
                        const struct tf_case_box *box, struct tf_error *err)

@@ -12,9 +12,6 @@ static inline bool tf_case_has_box(const struct tf_case *c)
 int tf_box_from_case(struct tf_grid *grid, struct tf_pool *pool, const struct tf_case *c,
                      struct tf_error *err);
 
-/* Refuses the keys that mean nothing on the case's kind of grid. */
-int tf_box_check_keys(const struct tf_case *c, struct tf_error *err);
-
 /* exp(-distance^2 / 2 width^2); a coordinate that is NaN does not count. */
 double tf_bell(double x, double centre, double width);
 

@@ -97,7 +97,7 @@ int tf_clock_end(struct tf_clock *clock, const struct tf_case *c, const struct t
     struct tf_pool pool = {0};
     tf_error_set(err,
                  "the run goes from %s to %s, but the flow only from %s to %s; add files, change "
-                 "the run's times, or set flow.repeat to true",
+                 "time.start or time.duration, or set flow.repeat to true",
                  tf_date_text(&pool, clock->calendar, from),
                  tf_date_text(&pool, clock->calendar, until),
                  tf_date_text(&pool, clock->calendar, flow->begin),
@@ -107,13 +107,13 @@ int tf_clock_end(struct tf_clock *clock, const struct tf_case *c, const struct t
         c, err, from < flow->begin - slack || clock->end <= 0 ? "time.start" : "time.duration");
 }
 
-/* Whole seconds that divide a day, so that steps meet days, months and years. */
-static double divisor_of_day(double limit)
+/* Whole seconds that divide a day or a part of one, so that steps meet days, months and years. */
+static double divisor_of(double span, double limit)
 {
     if (limit < 1)
         return limit > 0 ? ldexp(1, ilogb(limit)) : 0;
-    int step = (int)fmin(limit, TF_DAY);
-    while ((int)TF_DAY % step)
+    int step = (int)fmin(limit, span);
+    while ((int)span % step)
         step--;
     return step;
 }
@@ -125,12 +125,12 @@ double tf_clock_round_down(double x)
 }
 
 void tf_clock_choose_step(struct tf_clock *clock, const struct tf_case *c, double usual,
-                          double stable)
+                          double stable, double span)
 {
     if (given(c->time.step))
         clock->dt = tf_span_seconds(c->time.step, clock->calendar);
     else if (clock->dt == 0 || clock->dt > stable)
-        clock->dt = divisor_of_day(usual);
+        clock->dt = divisor_of(span, usual);
 }
 
 int tf_clock_check_step(const struct tf_clock *clock, const struct tf_case *c,

@@ -1,5 +1,6 @@
 /* The run's time. Steps fall on multiples of dt, and one is cut short where it would pass an output
- * time or the end. So the steps depend on the case alone, and not on where a run was stopped. */
+ * time, the end, or a record of a ground that moves. So the steps depend on the case alone, and not
+ * on where a run was stopped. */
 #ifndef TF_MODEL_CLOCK_H
 #define TF_MODEL_CLOCK_H
 
@@ -22,9 +23,10 @@ int tf_clock_start(struct tf_clock *clock, const struct tf_case *c,
 int tf_clock_end(struct tf_clock *clock, const struct tf_case *c, const struct tf_flow_source *flow,
                  struct tf_error *err);
 
-/* Sets dt: the case's; or else a restart's, if that is stable; or else one up to `usual`. */
+/* Sets dt: the case's; or else a restart's, if that is stable; or else one up to `usual` that
+ * divides the whole seconds of `span`. */
 void tf_clock_choose_step(struct tf_clock *clock, const struct tf_case *c, double usual,
-                          double stable);
+                          double stable, double span);
 
 /* Refuses a step that is unstable, or too short. */
 int tf_clock_check_step(const struct tf_clock *clock, const struct tf_case *c,

@@ -33,7 +33,7 @@ static int prepare(struct diagnosis *d, struct tf_pool *pool, struct tf_error *e
     struct tf_domain *domain = &d->domain;
     const struct tf_grid *grid = &domain->grid;
     for (int n = 0; n < 2; n++)
-        if (tf_stored_has(domain->stored, TF_ROLE_TEMPERATURE + n)) {
+        if (tf_inventory_has(domain->stored, TF_ROLE_TEMPERATURE + n)) {
             d->roles[d->count] = TF_ROLE_TEMPERATURE + n;
             d->transports[d->count] = TF_NEW(pool, double, grid->ny);
             d->quantities[d->count++] = known[n];
@@ -42,7 +42,7 @@ static int prepare(struct diagnosis *d, struct tf_pool *pool, struct tf_error *e
     TF_TRY(tf_field_new(&d->q, pool, &domain->runtime, &domain->tiling, "hydrography", TF_VOLUME,
                         d->count, err));
     d->e3t = domain->geometry.e3t;
-    if (tf_stored_has(domain->stored, TF_ROLE_E3T))
+    if (tf_inventory_has(domain->stored, TF_ROLE_E3T))
         TF_TRY(tf_field_new(&d->e3t, pool, &domain->runtime, &domain->tiling, "stored e3t",
                             TF_VOLUME, 1, err));
     tf_zonal_new(&d->zonal, pool, &domain->geometry, d->count);
@@ -54,14 +54,15 @@ static int prepare(struct diagnosis *d, struct tf_pool *pool, struct tf_error *e
 static int load_hydrography(struct diagnosis *d, int record, struct tf_pool *pool,
                             struct tf_error *err)
 {
-    const struct tf_stored *stored = d->domain.stored;
+    struct tf_inventory *stored = d->domain.stored;
     struct tf_layers layers[2];
     for (int n = 0; n < d->count; n++)
-        TF_TRY(tf_stored_layers(stored, d->roles[n], record, pool, &layers[n], err));
+        TF_TRY(tf_inventory_layers(stored, d->roles[n], record, &d->domain.grid, pool, &layers[n],
+                                   err));
     TF_TRY(tf_field_load(&d->q, layers, d->count, err));
-    if (!tf_stored_has(stored, TF_ROLE_E3T))
+    if (!tf_inventory_has(stored, TF_ROLE_E3T))
         return TF_OK;
-    TF_TRY(tf_stored_layers(stored, TF_ROLE_E3T, record, pool, layers, err));
+    TF_TRY(tf_inventory_layers(stored, TF_ROLE_E3T, record, &d->domain.grid, pool, layers, err));
     return tf_field_load(&d->e3t, layers, 1, err);
 }
 
@@ -114,7 +115,7 @@ static void add_extremes(json_t *summary, struct tf_pool *pool, const struct tf_
         const char *stem = tf_format(pool, "%s_%s", name, sign > 0 ? "max" : "min");
         json_object_set_new(summary, tf_format(pool, "%s_%s", stem, unit), json_real(values[best]));
         json_object_set_new(summary, tf_format(pool, "%s_j", stem),
-                            json_integer(best % grid->ny - grid->stored.j));
+                            json_integer(tf_grid_stored_place(grid, best % grid->ny * grid->nx).j));
         if (levels > 1)
             json_object_set_new(summary, tf_format(pool, "%s_k", stem),
                                 json_integer(best / grid->ny));
@@ -144,7 +145,9 @@ static int read_input(struct diagnosis *d, struct tf_pool *pool, const struct tf
     double period;
     if (tf_case_gives(c, "grid.box"))
         return tf_case_fail(c, err, "grid.box", "diagnose is for NEMO's output; leave the key out");
-    TF_TRY(tf_domain_read(&d->domain, pool, ranks, c, true, err));
+    TF_TRY(tf_domain_read(&d->domain, pool, ranks, c, true, NULL, err));
+    if (tf_grid_is_air(&d->domain.grid))
+        return tf_case_fail(c, err, "flow.files", "diagnose is for the sea, and these are winds");
     return tf_clock_start(&d->clock, c, &d->domain.source, &period, err);
 }
 

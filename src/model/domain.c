@@ -1,12 +1,15 @@
 #include "model/domain.h"
 
+#include "flow/geographic.h"
 #include "flow/idealised.h"
+#include "flow/nemo.h"
 #include "flow/wind.h"
 #include "grid/idealised.h"
 #include "io/mesh.h"
 #include "model/airborne.h"
 #include "model/box.h"
 #include "model/layers.h"
+#include "model/scope.h"
 
 /* Making a grid takes long enough that one which cannot fit is better refused first. Every rank
  * holds the maps, and shares with the others the cells' bytes. */
@@ -63,53 +66,110 @@ static int make_box(struct tf_domain *domain, struct tf_pool *pool, const struct
     return tf_airborne_date_flow(&domain->source, pool, c, &domain->grid, err);
 }
 
-static int read_grid(struct tf_grid *grid, struct tf_pool *pool, const struct tf_case *c,
-                     struct tf_error *err)
+/* Files on longitudes and latitudes are their own grid. */
+static bool is_geographic(const struct tf_case *c, const struct tf_catalog *files)
 {
+    bool any = false;
+    for (int d = 0; d < files->count; d++)
+        for (int n = 0; n < files->datasets[d]->variable_count; n++)
+            any |= files->datasets[d]->variables[n].geographic;
+    return any && !c->grid.mesh.count && c->grid.idealised == TF_UNSET &&
+           !tf_catalog_find(files, "e1t");
+}
+
+static int take_stock(struct tf_domain *domain, struct tf_pool *pool, struct tf_error *err)
+{
+    const struct tf_case *c = domain->c;
+    struct tf_inventory *stored = domain->stored = TF_NEW(pool, struct tf_inventory, 1);
+    stored->c = c;
+    TF_TRY(tf_catalog_read(&stored->files, pool, c->flow.files, err));
+    stored->geographic = is_geographic(c, &stored->files);
+    for (int d = 0; d < stored->files.count && !c->grid.mesh.count; d++) {
+        const struct tf_variable *v = stored->files.datasets[d]->unusable;
+        if (v && !tf_role_recognise(&stored->files, TF_ROLE_U, true) && !c->flow.variables.u)
+            return tf_case_fail(c, err, "flow.files",
+                                "%s: '%s' has a dimension more than time, level, latitude and "
+                                "longitude, such as '%s'; give files of one member and one version",
+                                v->dataset->path, v->name, v->surplus);
+    }
+    return TF_OK;
+}
+
+static int read_mesh(struct tf_domain *domain, struct tf_pool *pool, struct tf_error *err)
+{
+    const struct tf_case *c = domain->c;
     const struct tf_case_grid *g = &c->grid;
-    if (g->size[0] || g->size[1] || g->size[2])
-        return tf_case_fail(c, err, "grid.size",
-                            "only an idealised grid can be resized; leave the key out");
-    if (!g->mesh.count && !c->flow.files.count)
+    if (!g->mesh.count && !domain->stored)
         return tf_case_fail(c, err, "grid", "there is none; set grid.mesh or grid.idealised");
     struct tf_catalog files;
-    TF_TRY(tf_catalog_read(&files, pool, g->mesh.count ? g->mesh : c->flow.files, err));
+    if (g->mesh.count)
+        TF_TRY(tf_catalog_read(&files, pool, g->mesh, err));
+    else
+        files = domain->stored->files;
     if (!g->mesh.count && !tf_catalog_find(&files, "e1t"))
         return tf_case_fail(
             c, err, "grid.mesh",
-            "missing, and the flow files hold no mesh; name NEMO's mesh_mask or domain_cfg");
+            "missing, and the flow files hold no mesh, nor axes of longitude and latitude; name "
+            "NEMO's mesh_mask or "
+            "domain_cfg, or give such axes the units degrees_east and degrees_north");
     const bool given = g->periodic != TF_UNSET;
     const struct tf_topology topology = {
         given ? g->periodic & 1 : TF_UNDECLARED, given ? g->periodic >> 1 : TF_UNDECLARED,
         g->fold == TF_UNSET ? TF_UNDECLARED : g->fold, TF_UNDECLARED};
-    return tf_mesh_read(grid, pool, &files, topology, err);
+    return tf_mesh_read(&domain->grid, pool, &files, topology, err);
+}
+
+static int find_grid(struct tf_domain *domain, struct tf_pool *pool, const struct tf_ranks *ranks,
+                     const struct tf_dataset *restart, struct tf_error *err)
+{
+    const struct tf_case *c = domain->c;
+    if (c->dynamics.initial != TF_UNSET)
+        return make_fluid(domain, pool, ranks, err);
+    if (c->grid.idealised != TF_UNSET)
+        return make_grid(&domain->grid, pool, ranks, c, err);
+    if (c->grid.size[0] || c->grid.size[1] || c->grid.size[2])
+        return tf_case_fail(c, err, "grid.size",
+                            "only an idealised grid can be resized; leave the key out");
+    if (!domain->stored || !domain->stored->geographic)
+        return read_mesh(domain, pool, err);
+    return tf_geographic_grid(&domain->grid, domain->stored, pool,
+                              restart ? tf_dataset_find(restart, TF_GROUND_VARIABLE) : NULL, err);
 }
 
 int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct tf_ranks *ranks,
-                   const struct tf_case *c, bool hydrography, struct tf_error *err)
+                   const struct tf_case *c, bool hydrography, const struct tf_dataset *restart,
+                   struct tf_error *err)
 {
     domain->c = c;
-    TF_TRY(tf_box_check_keys(c, err));
-    if (tf_case_has_box(c))
+    if (tf_case_has_box(c)) {
+        TF_TRY(tf_scope_check(c, TF_IN_BOX, err));
         return make_box(domain, pool, ranks, err);
+    }
+    if (c->flow.files.count)
+        TF_TRY(take_stock(domain, pool, err));
+    const struct tf_inventory *stored = domain->stored;
+    TF_TRY(tf_scope_check(c,
+                          !stored              ? TF_IN_FORMULA
+                          : stored->geographic ? TF_IN_ATLAS
+                                               : TF_IN_MESH,
+                          err));
     const bool dynamic = c->dynamics.initial != TF_UNSET;
-    if ((c->flow.files.count > 0) + (c->flow.idealised != TF_UNSET) + dynamic != 1)
+    if ((stored != NULL) + (c->flow.idealised != TF_UNSET) + dynamic != 1)
         return tf_case_fail(c, err, "flow",
                             "give either flow.files, flow.idealised or dynamics.initial");
-    TF_TRY(dynamic                         ? make_fluid(domain, pool, ranks, err)
-           : c->grid.idealised != TF_UNSET ? make_grid(&domain->grid, pool, ranks, c, err)
-                                           : read_grid(&domain->grid, pool, c, err));
+    TF_TRY(find_grid(domain, pool, ranks, restart, err));
     if (c->grid.basins.count) {
         struct tf_catalog basins;
         TF_TRY(tf_catalog_read(&basins, pool, c->grid.basins, err));
         TF_TRY(tf_mesh_read_basins(&domain->grid, pool, &basins, err));
     }
-    if (dynamic)
-        return TF_OK;
-    if (c->flow.files.count)
-        return tf_stored_open(&domain->stored, &domain->source, pool, &domain->grid, c, hydrography,
-                              err);
-    tf_flow_idealised(&domain->source, pool, &domain->grid, c->flow.idealised);
+    if (stored && stored->geographic)
+        return tf_geographic_open(&domain->source, domain->stored, &domain->grid, pool, hydrography,
+                                  err);
+    if (stored)
+        return tf_nemo_open(&domain->source, domain->stored, &domain->grid, pool, hydrography, err);
+    if (!dynamic)
+        tf_flow_idealised(&domain->source, pool, &domain->grid, c->flow.idealised);
     return TF_OK;
 }
 

@@ -4,22 +4,27 @@
 
 #include "dynamics/fluid.h"
 #include "flow/flow.h"
-#include "flow/stored.h"
+#include "flow/inventory.h"
 
 struct tf_domain {
     const struct tf_case *c;
     struct tf_grid grid;
-    struct tf_stored *stored; /* NULL unless the flow is in files */
-    struct tf_fluid *fluid;   /* NULL without dynamics */
+    struct tf_inventory *stored; /* NULL unless the flow is in files */
+    struct tf_fluid *fluid;      /* NULL without dynamics */
     struct tf_flow_source source;
     struct tf_runtime runtime;
     struct tf_tiling tiling;
     struct tf_geometry geometry;
 };
 
-/* Reads the grid and finds the flow. `hydrography` is as for tf_stored_open. */
+/* The variable of a restart file that holds the surface pressure that its grid was made from. */
+#define TF_GROUND_VARIABLE "surfacepressure"
+
+/* Reads the grid and finds the flow. `hydrography` is as for tf_nemo_open, and `restart` the file
+ * that the run goes on from, or NULL. */
 int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct tf_ranks *ranks,
-                   const struct tf_case *c, bool hydrography, struct tf_error *err);
+                   const struct tf_case *c, bool hydrography, const struct tf_dataset *restart,
+                   struct tf_error *err);
 
 /* Collective. Starts the runtime, and puts the grid on its tiles. */
 int tf_domain_start(struct tf_domain *domain, struct tf_pool *pool, struct tf_ranks *ranks,

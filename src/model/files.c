@@ -30,21 +30,27 @@ struct tf_schema *tf_time_schema(struct tf_pool *pool, const char *title,
 
 struct tf_schema *tf_file_schema(struct tf_pool *pool, const char *title,
                                  const struct tf_grid *grid, const struct tf_clock *clock,
-                                 bool bounds)
+                                 bool as_stored)
 {
-    struct tf_schema *schema = tf_time_schema(pool, title, clock, bounds);
+    static const char *const kinds[][4] = {
+        {"depth", "nominal depth of the level", "m", "down"},
+        {"height", "height of the level where the ground is at 0", "m", "up"},
+        {"air_pressure", "nominal pressure of the level", "hPa", "down"}};
+    const char *const *kind = kinds[tf_grid_is_air(grid) ? 2 : grid->region != NULL];
+    struct tf_schema *schema = tf_time_schema(pool, title, clock, as_stored);
     tf_schema_dimension(schema, "z", grid->nz);
-    double *edges = TF_NEW(pool, double, 2 * grid->nz);
-    for (int n = 0; n < 2 * grid->nz; n++)
-        edges[n] = grid->depth_edges[(n + 1) / 2];
+    double *centres = TF_NEW(pool, double, grid->nz), *edges = TF_NEW(pool, double, 2 * grid->nz);
+    const bool rising = as_stored && tf_grid_stored_level(grid, 0) > 0;
+    for (int n = 0; n < 2 * grid->nz; n++) {
+        const int from = rising ? 2 * grid->nz - 1 - n : n;
+        centres[n / 2] = tf_grid_shown_depth(grid, grid->depth[from / 2]);
+        edges[n] = tf_grid_shown_depth(grid, grid->depth_edges[(from + 1) / 2]);
+    }
     tf_schema_variable(
         schema, (struct tf_schema_variable){
-                    "z", "z", .values = grid->depth,
-                    .attributes = {"standard_name", grid->region ? "height" : "depth", "long_name",
-                                   grid->region ? "height of the level where the ground is at 0"
-                                                : "nominal depth of the level",
-                                   "axis", "Z", "units", "m", "positive",
-                                   grid->region ? "up" : "down", "bounds", "z_bounds"}});
+                    "z", "z", .values = centres,
+                    .attributes = {"standard_name", kind[0], "long_name", kind[1], "axis", "Z",
+                                   "units", kind[2], "positive", kind[3], "bounds", "z_bounds"}});
     tf_schema_variable(schema,
                        (struct tf_schema_variable){"z_bounds", "z bounds", .values = edges});
     return schema;

@@ -3,6 +3,7 @@
 #define TF_MODEL_FILES_H
 
 #include "diagnostics/zonal.h"
+#include "grid/atlas.h"
 #include "io/series.h"
 #include "model/clock.h"
 #include "transport/tracer.h"
@@ -11,10 +12,11 @@
 struct tf_schema *tf_time_schema(struct tf_pool *pool, const char *title,
                                  const struct tf_clock *clock, bool bounds);
 
-/* The same with the axis of levels. */
+/* The same with the axis of levels: downward, or `as_stored` in the flow's files, and then with
+ * time bounds. */
 struct tf_schema *tf_file_schema(struct tf_pool *pool, const char *title,
                                  const struct tf_grid *grid, const struct tf_clock *clock,
-                                 bool bounds);
+                                 bool as_stored);
 
 /* How a tracer appears in zonal.nc. */
 struct tf_zonal_quantity {

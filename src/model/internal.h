@@ -47,16 +47,20 @@ struct tf_restart {
     json_t *state;
 };
 
-/* Checks the file against the grid and the case, and sets the clock from it. Not collective. */
-int tf_restart_open(struct tf_restart *restart, struct tf_model *model, struct tf_pool *pool,
-                    bool verify, struct tf_error *err);
+/* Neither is collective. The second checks the file against the grid and the case, and sets the
+ * clock from it. */
+int tf_restart_open(struct tf_restart *restart, const char *path, struct tf_pool *pool, bool verify,
+                    struct tf_error *err);
+int tf_restart_match(const struct tf_restart *restart, struct tf_model *model, struct tf_pool *pool,
+                     struct tf_error *err);
 
 /* Loads the fields, taking `initial` for the tracers that are `added`. Not collective. */
 int tf_restart_load(const struct tf_restart *restart, struct tf_model *model,
                     struct tf_layers *initial, bool *added, struct tf_error *err);
 
 /* Tells apart grids that share their coasts, and undoes the rounding in a volume that moves. */
-int tf_restart_keep_volume(const struct tf_restart *restart, double *volume, struct tf_error *err);
+int tf_restart_keep_volume(const struct tf_restart *restart, const struct tf_grid *grid,
+                           double *volume, struct tf_error *err);
 
 int tf_restart_write(struct tf_model *model, struct tf_error *err);
 

@@ -12,9 +12,6 @@ int tf_layers_from_case(struct tf_fluid *fluid, struct tf_grid *grid, struct tf_
     const struct tf_case_grid *g = &c->grid;
     if (g->mesh.count || g->idealised != TF_UNSET || g->periodic != TF_UNSET || g->fold != TF_UNSET)
         return tf_case_fail(c, err, "grid", "the dynamics cover the sphere; give only grid.size");
-    if (c->time.scheme == TF_AB2)
-        return tf_case_fail(c, err, "time.scheme",
-                            "the dynamics carry their tracers by forward steps; leave the key out");
     if (given->angle != 0 && given->initial != TF_WILLIAMSON2)
         return tf_case_fail(c, err, "dynamics.angle",
                             "only williamson2 can be tilted; leave the key out");

@@ -37,14 +37,15 @@ struct tf_output {
     struct tf_schema *station_schema;
     struct tf_series *station_series;
     struct tf_field integrals; /* of the tracers over time, for the means */
-    struct tf_field copy, integrals_copy, layers_copy, ledger_copy; /* that the writer reads */
+    struct tf_field copy, integrals_copy, layers_copy, ledger_copy,
+        thickness_copy;  /* that the writer reads */
     double window_start; /* the last multiple of output.every */
     double kept_until;   /* the last record that a continued run keeps */
     double written_until;
 
     struct tf_job writer;
     struct {
-        const struct tf_field *q, *integrals, *layers, *ledger;
+        const struct tf_field *q, *integrals, *layers, *ledger, *thickness;
         double time, window_start, *since;
     } record;
 };
@@ -61,6 +62,7 @@ struct tf_model {
     struct tf_watch watch;
     struct tf_stations stations;
     struct tf_output output;
+    double bonds;  /* of all ranks */
     double memory; /* of all ranks' fields [bytes] */
 };
 

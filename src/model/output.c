@@ -11,14 +11,14 @@ static const struct tf_zonal_quantity *zonal_quantities(struct tf_pool *pool,
     struct tf_zonal_quantity *quantities = TF_NEW(pool, struct tf_zonal_quantity, transport->count);
     for (int n = 0; n < transport->count; n++) {
         const struct tf_tracer *t = &transport->tracers[n];
-        quantities[n] =
-            (struct tf_zonal_quantity){t->name,
-                                       t->units,
-                                       t->scale,
-                                       tf_format(pool, "%s_advective_transport", t->name),
-                                       tf_format(pool, "%s_diffusive_transport", t->name),
-                                       tf_format(pool, "(%s) m3 s-1", t->units),
-                                       t->scale};
+        quantities[n] = (struct tf_zonal_quantity){
+            t->name,
+            t->units,
+            t->scale,
+            tf_format(pool, "%s_advective_transport", t->name),
+            tf_format(pool, "%s_diffusive_transport", t->name),
+            tf_format(pool, "(%s) %s s-1", t->units, tf_grid_measure(transport->q.tiling->grid)),
+            t->scale};
     }
     return quantities;
 }
@@ -62,6 +62,9 @@ int tf_output_plan(struct tf_model *m, struct tf_pool *pool, struct tf_error *er
     if (m->dynamics)
         TF_TRY(tf_field_new(&output->layers_copy, pool, q->runtime, q->tiling, "layers for output",
                             TF_VOLUME, STATE_CHANGE, err));
+    if (m->domain.grid.yield.read)
+        TF_TRY(tf_field_new(&output->thickness_copy, pool, q->runtime, q->tiling,
+                            "thickness for output", TF_VOLUME, 1, err));
     if (output->tracer_file.deposits)
         TF_TRY(tf_field_new(&output->ledger_copy, pool, q->runtime, q->tiling, "ledger for output",
                             TF_MAP, m->transport.ledger.components, err));
@@ -125,7 +128,7 @@ static int check_totals(const struct tf_model *m, struct tf_error *err)
     return TF_OK;
 }
 
-enum part { SNAPSHOTS, MEANS, DEPOSITS, LAYERS, PARTS };
+enum part { SNAPSHOTS, MEANS, DEPOSITS, LAYERS, MASSES, PARTS };
 
 static int put_part(const struct tf_model *m, enum part part, struct tf_error *err)
 {
@@ -138,6 +141,8 @@ static int put_part(const struct tf_model *m, enum part part, struct tf_error *e
         return tf_tracer_file_put_deposits(file, output->record.ledger, err);
     if (part == LAYERS && output->record.layers)
         return tf_layers_put(file, m->domain.fluid, output->record.layers, err);
+    if (part == MASSES && output->record.thickness)
+        return tf_tracer_file_put_volumes(file, output->record.thickness, err);
     return part == SNAPSHOTS ? tf_tracer_file_put(file, output->record.q, err) : TF_OK;
 }
 
@@ -187,6 +192,9 @@ int tf_output_record(struct tf_model *m, bool last, struct tf_error *err)
         output->record.ledger =
             last ? &m->transport.ledger : copied(m, &m->transport.ledger, &output->ledger_copy);
     TF_TRY(tf_model_submit_zonal(m, err));
+    if (m->domain.grid.yield.read)
+        output->record.thickness =
+            last ? &m->flow.thickness : copied(m, &m->flow.thickness, &output->thickness_copy);
     output->record.q = last ? &m->transport.q : copied(m, &m->transport.q, &output->copy);
     if (m->domain.c->output.means)
         output->record.integrals =

@@ -22,9 +22,9 @@ static int stored_fields(struct tf_model *m, struct stored_field fields[MOST_FIE
 {
     static const char *const state[] = {"state"}, *const integral[] = {"integral"},
                              *const history[] = {"history"};
-    static const char *const ledger[LEDGER_COMPONENTS] = {"boundary",    "boundaryerror", "decay",
-                                                          "decayerror",  "failed",        "ground",
-                                                          "grounderror", "inflow"};
+    static const char *const ledger[LEDGER_COMPONENTS] = {
+        "boundary", "boundaryerror", "decay",  "decayerror", "failed",
+        "ground",   "grounderror",   "inflow", "outflow"};
     static const char *const layers[STATE_COMPONENTS] = {
         "h", "u", "v", "h_change", "u_change", "v_change", "east_crossed", "north_crossed"};
     fields[0] = (struct stored_field){&m->transport.q, 1, state};
@@ -57,7 +57,12 @@ static const char *rim_name(const struct tf_model *m, int component, struct tf_p
 
 static int rim_components(const struct tf_model *m)
 {
-    return m->domain.grid.open ? m->transport.count * RIM_COMPONENTS : 0;
+    return tf_grid_has_open_side(&m->domain.grid) ? m->transport.count * RIM_COMPONENTS : 0;
+}
+
+static const double *pressure_of(const struct tf_model *m)
+{
+    return m->domain.grid.atlas ? m->domain.grid.atlas->pressure : NULL;
 }
 
 static const char *fingerprint(const struct tf_grid *grid, struct tf_pool *pool)
@@ -140,11 +145,13 @@ static int begin_file(struct writing *w, const struct stored_field *fields, int 
             tf_schema_variable(&schema, (struct tf_schema_variable){
                                             variable_name(m, fields[n], component, w->pool),
                                             fields[n].field->rank == TF_MAP ? "y x" : "z y x"});
-    if (grid->open)
+    if (tf_grid_has_open_side(grid))
         tf_schema_dimension(&schema, "rim", tf_rim_length(grid));
     for (int component = 0; component < rim_components(m); component++)
         tf_schema_variable(&schema,
                            (struct tf_schema_variable){rim_name(m, component, w->pool), "z rim"});
+    if (pressure_of(m))
+        tf_schema_variable(&schema, (struct tf_schema_variable){TF_GROUND_VARIABLE, "y x"});
     w->map = TF_NEW(w->pool, double, tf_grid_columns(grid));
     const char *text = state_text(m, w->pool);
     if (!text)
@@ -152,6 +159,13 @@ static int begin_file(struct writing *w, const struct stored_field *fields, int 
     return tf_archive_create(&w->archive, w->pool,
                              tf_format(w->pool, "%s/restart.nc", m->options->out), &schema,
                              FORMAT_VERSION, text, err);
+}
+
+static int end_file(const struct writing *w, struct tf_error *err)
+{
+    if (pressure_of(w->model))
+        TF_TRY(tf_archive_put(w->archive, TF_GROUND_VARIABLE, 0, pressure_of(w->model), err));
+    return tf_archive_commit(w->archive, err);
 }
 
 static int write_file(struct tf_model *m, struct tf_pool *pool, struct tf_error *err)
@@ -175,7 +189,7 @@ static int write_file(struct tf_model *m, struct tf_pool *pool, struct tf_error 
                             : TF_OK,
                         err));
     }
-    return tf_agree(ranks, ranks->rank == 0 ? tf_archive_commit(w.archive, err) : TF_OK, err);
+    return tf_agree(ranks, ranks->rank == 0 ? end_file(&w, err) : TF_OK, err);
 }
 
 /* The records before it are on disk first, and a state that has failed is never stored. */
@@ -209,12 +223,9 @@ static int check_tracers(const struct tf_restart *restart, const struct tf_case 
     return TF_OK;
 }
 
-int tf_restart_open(struct tf_restart *restart, struct tf_model *m, struct tf_pool *pool,
-                    bool verify, struct tf_error *err)
+int tf_restart_open(struct tf_restart *restart, const char *path, struct tf_pool *pool, bool verify,
+                    struct tf_error *err)
 {
-    const char *path = m->options->restart;
-    const struct tf_grid *grid = &m->domain.grid;
-    const struct tf_case *c = m->domain.c;
     TF_TRY(tf_archive_open(&restart->archived, pool, path, err));
     if (restart->archived.version != FORMAT_VERSION)
         return tf_fail(err, TF_EINPUT,
@@ -225,7 +236,15 @@ int tf_restart_open(struct tf_restart *restart, struct tf_model *m, struct tf_po
         TF_TRY(tf_archive_verify(&restart->archived, err));
     restart->state = json_loads(restart->archived.text, 0, NULL);
     tf_pool_defer(pool, tf_json_release, restart->state);
+    return TF_OK;
+}
 
+int tf_restart_match(const struct tf_restart *restart, struct tf_model *m, struct tf_pool *pool,
+                     struct tf_error *err)
+{
+    const char *path = m->options->restart;
+    const struct tf_grid *grid = &m->domain.grid;
+    const struct tf_case *c = m->domain.c;
     struct tf_clock stored = {0};
     const char *own_grid, *calendar;
     int size[3];
@@ -259,10 +278,11 @@ int tf_restart_open(struct tf_restart *restart, struct tf_model *m, struct tf_po
     return check_tracers(restart, c, err);
 }
 
-int tf_restart_keep_volume(const struct tf_restart *restart, double *volume, struct tf_error *err)
+int tf_restart_keep_volume(const struct tf_restart *restart, const struct tf_grid *grid,
+                           double *volume, struct tf_error *err)
 {
     const double stored = json_number_value(json_object_get(restart->state, "volume"));
-    if (fabs(stored / *volume - 1) < 1e-12) {
+    if (fabs(stored / *volume - 1) < 1e-12 || grid->yield.read) {
         *volume = stored;
         return TF_OK;
     }

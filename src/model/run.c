@@ -72,18 +72,31 @@ static int look(struct loop *loop, struct tf_error *err)
     return tf_model_verdict(m, err);
 }
 
+/* When the ground next changes its rate, since the run's start. */
+static double next_turn(const struct tf_model *m)
+{
+    const struct tf_clock *clock = &m->clock;
+    if (!m->domain.grid.yield.read)
+        return INFINITY;
+    long record = tf_flow_record_at(&m->flow, clock->start + clock->elapsed);
+    while (tf_clock_reached(clock, tf_flow_record_time(&m->flow, record) - clock->start))
+        record++;
+    return tf_flow_record_time(&m->flow, record) - clock->start;
+}
+
 static int step(struct loop *loop, struct tf_error *err)
 {
     struct tf_model *m = loop->model;
     struct tf_clock next = m->clock;
     struct tf_flow_state flow;
-    const double began = next.elapsed, dt = tf_clock_advance(&next, loop->next_output);
+    const double began = next.elapsed,
+                 dt = tf_clock_advance(&next, fmin(loop->next_output, next_turn(m)));
     tf_runtime_mark_step(next.steps);
     if ((m->dynamics ? tf_dynamics_step(m->dynamics, dt, &flow, err)
                      : tf_flow_at(&m->flow,
                                   next.start + began +
                                       (m->transport.method.scheme == TF_AB2 ? 0 : 0.5 * dt),
-                                  next.start + next.end, &flow, err)) != TF_OK ||
+                                  dt, next.start + next.end, &flow, err)) != TF_OK ||
         tf_transport_step(&m->transport, &flow, next.steps, next.start, began, dt, err) != TF_OK)
         return TF_ERUN;
     tf_output_accumulate(m, began, dt);

@@ -17,13 +17,24 @@ struct setup {
     bool *added; /* which tracers start here, rather than from a restart file */
 };
 
+static bool takes_ab2(const struct tf_grid *grid)
+{
+    return !grid->moving && !grid->circled;
+}
+
 static int read_input(struct tf_model *m, struct setup *s, struct tf_pool *pool,
                       const struct tf_ranks *ranks, const struct tf_case *c, struct tf_error *err)
 {
-    TF_TRY(tf_domain_read(&m->domain, pool, ranks, c, false, err));
+    if (m->options->restart)
+        TF_TRY(tf_restart_open(&s->restart, m->options->restart, pool, ranks->rank == 0, err));
+    TF_TRY(tf_domain_read(&m->domain, pool, ranks, c, false, s->restart.archived.dataset, err));
+    if (c->time.scheme == TF_AB2 && !takes_ab2(&m->domain.grid))
+        return tf_case_fail(c, err, "time.scheme",
+                            "where cells change their size, or reach near a pole, tracers are "
+                            "carried by forward steps; leave the key out");
     TF_TRY(tf_clock_start(&m->clock, c, &m->domain.source, &s->period, err));
     if (m->options->restart)
-        TF_TRY(tf_restart_open(&s->restart, m, pool, ranks->rank == 0, err));
+        TF_TRY(tf_restart_match(&s->restart, m, pool, err));
     TF_TRY(tf_clock_end(&m->clock, c, &m->domain.source, err));
     if (m->clock.elapsed > m->clock.end)
         return tf_case_fail(c, err, "time.duration",
@@ -37,7 +48,7 @@ static struct tf_method method_of(const struct tf_domain *domain)
 {
     const struct tf_case *c = domain->c;
     const struct tf_grid *grid = &domain->grid;
-    const bool ab2 = c->time.scheme == TF_UNSET ? c->advection == TF_SPLINE && !domain->fluid
+    const bool ab2 = c->time.scheme == TF_UNSET ? c->advection == TF_SPLINE && takes_ab2(grid)
                                                 : c->time.scheme == TF_AB2;
     return (struct tf_method){c->advection, ab2 ? TF_AB2 : TF_EULER,
                               grid->region && !grid->region->flat && grid->nz > 1 &&
@@ -82,8 +93,8 @@ static int flow_now(struct tf_model *m, struct tf_flow_state *flow, struct tf_er
 {
     const struct tf_clock *clock = &m->clock;
     if (!m->dynamics)
-        return tf_flow_at(&m->flow, clock->start + clock->elapsed, clock->start + clock->end, flow,
-                          err);
+        return tf_flow_at(&m->flow, clock->start + clock->elapsed, 0, clock->start + clock->end,
+                          flow, err);
     *flow = tf_dynamics_flow(m->dynamics);
     return TF_OK;
 }
@@ -103,7 +114,7 @@ static int open_budgets(struct tf_model *m, const struct setup *s, struct tf_err
     tf_sums_reduce(&m->zonal.sums);
     m->transport.volume = tf_zonal_amount(&m->zonal, TF_WATER);
     if (m->options->restart && m->domain.tiling.rank == 0)
-        TF_TRY(tf_restart_keep_volume(&s->restart, &m->transport.volume, err));
+        TF_TRY(tf_restart_keep_volume(&s->restart, &m->domain.grid, &m->transport.volume, err));
     for (int n = 0; n < m->transport.count; n++) {
         struct tf_tracer *tracer = &m->transport.tracers[n];
         if (s->added[n])
@@ -122,7 +133,7 @@ static int choose_step(struct tf_model *m, struct tf_pool *pool, struct tf_error
     const struct tf_case *c = m->domain.c;
     const struct tf_flow_source *source = &m->domain.source;
     if (m->dynamics) {
-        tf_clock_choose_step(clock, c, tf_dynamics_usual_step(m->dynamics), INFINITY);
+        tf_clock_choose_step(clock, c, tf_dynamics_usual_step(m->dynamics), INFINITY, TF_DAY);
         return tf_dynamics_prepare(m->dynamics, pool, clock->dt, &m->stability, err);
     }
     TF_TRY(tf_stability_find(&m->stability, &m->flow, m->transport.method,
@@ -133,9 +144,13 @@ static int choose_step(struct tf_model *m, struct tf_pool *pool, struct tf_error
     if (settling < m->stability.step)
         m->stability = (struct tf_stability){settling, -1, m->stability.surface_speed};
     usual = fmin(usual, SAFETY * settling);
+    double interval = INFINITY;
     for (int record = 0; record + 1 < source->records; record++)
-        usual = fmin(usual, source->times[record + 1] - source->times[record]);
-    tf_clock_choose_step(clock, c, usual, m->stability.step);
+        interval = fmin(interval, source->times[record + 1] - source->times[record]);
+    const bool meets_records =
+        m->domain.grid.moving && interval == floor(interval) && fmod(TF_DAY, interval) == 0;
+    tf_clock_choose_step(clock, c, fmin(usual, interval), m->stability.step,
+                         meets_records ? interval : TF_DAY);
     return TF_OK;
 }
 
@@ -153,7 +168,8 @@ int tf_model_open(struct tf_model *m, struct tf_pool *pool, struct tf_ranks *ran
             &m->flow, pool, &domain->geometry, &domain->source,
             domain->grid.region
                 ? (struct tf_flow_options){NAN, NAN, s.period, c->flow.correction == TF_UNSET}
-                : (struct tf_flow_options){c->diffusion.lateral, c->diffusion.vertical, s.period},
+                : (struct tf_flow_options){c->diffusion.lateral, c->diffusion.vertical, s.period,
+                                           domain->stored && c->flow.correction == TF_UNSET},
             err));
     TF_TRY(tf_agree(ranks, load_state(m, &s, pool, err), err));
     /* Memory is only promised until it is touched; better to find it lacking before results are
@@ -164,9 +180,12 @@ int tf_model_open(struct tf_model *m, struct tf_pool *pool, struct tf_ranks *ran
     TF_TRY(tf_clock_check_step(&m->clock, c, &domain->grid, &m->stability, err));
     struct tf_flow_state flow;
     TF_TRY(flow_now(m, &flow, err));
-    TF_TRY(tf_transport_begin(&m->transport, &flow, m->clock.start + m->clock.elapsed, err));
+    TF_TRY(
+        tf_transport_begin(&m->transport, &flow, s.added, m->clock.start + m->clock.elapsed, err));
     m->memory = domain->runtime.field_bytes;
     tf_ranks_sum(ranks, &m->memory, 1);
+    m->bonds = domain->geometry.bonds.own_count;
+    tf_ranks_sum(ranks, &m->bonds, 1);
     return tf_agree(ranks, open_budgets(m, &s, err), err);
 }
 

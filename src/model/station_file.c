@@ -19,7 +19,11 @@ static void add_positions(struct tf_schema *schema, const struct tf_case *c,
             values[count + n] += cell->share * (grid->region ? tf_region_y(grid->region, (double)j)
                                                              : grid->lat[cell->column]);
         }
-        values[2 * count + n] = grid->region ? fmax(given->height, 0) : given->depth;
+        values[2 * count + n] =
+            grid->region ? fmax(given->height, 0)
+            : tf_grid_is_air(grid)
+                ? tf_grid_shown_depth(grid, grid->depth[stations[n].cells.items->level])
+                : given->depth;
     }
     static const char *const about[2][3][3] = {{{"lon", "longitude", "degrees_east"},
                                                 {"lat", "latitude", "degrees_north"},
@@ -27,8 +31,10 @@ static void add_positions(struct tf_schema *schema, const struct tf_case *c,
                                                {{"x", "projection_x_coordinate", "m"},
                                                 {"y", "projection_y_coordinate", "m"},
                                                 {"height", "height", "m"}}};
+    static const char *const pressure[] = {"pressure", "air_pressure", "hPa"};
     for (long n = 0; n < 3; n++) {
-        const char *const *names = about[grid->region != NULL][n];
+        const char *const *names =
+            n == 2 && tf_grid_is_air(grid) ? pressure : about[grid->region != NULL][n];
         tf_schema_variable(schema,
                            (struct tf_schema_variable){
                                names[0], "station", .values = values + n * count,
@@ -69,7 +75,9 @@ int tf_station_file_plan(struct tf_model *m, struct tf_pool *pool, struct tf_err
             schema, (struct tf_schema_variable){
                         t->name, "time station", TF_DOUBLE, true,
                         .attributes = {"long_name", t->long_name, "units", t->units, "coordinates",
-                                       grid->region ? "x y height" : "lon lat depth"}});
+                                       grid->region           ? "x y height"
+                                       : tf_grid_is_air(grid) ? "lon lat pressure"
+                                                              : "lon lat depth"}});
     return tf_stations_new(&m->stations, pool, stations, count, &m->transport.q, err);
 }
 

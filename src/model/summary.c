@@ -57,14 +57,14 @@ static int survey_level(void *context, int tracer, int k, const double *map, str
 }
 
 static json_t *tracer_summary(const struct tf_tracer *tracer, struct statistics s,
-                              struct tf_budget b, bool in_box, struct tf_pool *pool)
+                              struct tf_budget b, bool open, struct tf_pool *pool)
 {
     return json_pack("{ss sf sf ss s{sf sf sf sf sf sf} so* so*}", "units", tracer->units, "min",
                      tracer->scale * s.min, "max", tracer->scale * s.max, "checksum",
                      tf_format(pool, "%016" PRIx64, s.checksum), "budget", "initial", b.initial,
                      "source", b.source, "decay", b.decay, "boundary", b.boundary, "final", b.final,
                      "residual", b.residual, "through",
-                     in_box ? json_pack("{sf sf}", "ground", b.ground, "sides", b.sides) : NULL,
+                     open ? json_pack("{sf sf}", "ground", b.ground, "sides", b.sides) : NULL,
                      "error_l2", s.norm > 0 ? json_real(sqrt(s.error / s.norm)) : NULL);
 }
 
@@ -90,8 +90,11 @@ static int summarise(struct tf_model *m, struct tf_pool *pool, json_t **summary,
         tf_date_text(pool, clock->calendar, clock->start), "date",
         tf_date_text(pool, clock->calendar, clock->start + clock->elapsed), "surface_imbalance_max",
         m->stability.surface_speed, "seconds", "tracers", tracers);
-    if (m->flow.correction)
-        json_object_set_new(*summary, "correction_max", json_real(m->flow.corrected_speed));
+    if (m->flow.balance.correction)
+        json_object_update_new(*summary,
+                               json_pack("{sf sf}", "correction_max", m->flow.balance.speed,
+                                         "correction_relative", m->flow.balance.relative));
+    json_object_set_new(*summary, "thin_cells", json_integer((json_int_t)m->bonds));
     if (m->dynamics)
         tf_layers_summarise(m->dynamics, clock->steps, *summary);
     json_object_update_new(*summary, common);
@@ -102,7 +105,7 @@ static int summarise(struct tf_model *m, struct tf_pool *pool, json_t **summary,
         const struct tf_tracer *tracer = &transport->tracers[n];
         if (json_object_set_new(tracers, tracer->name,
                                 tracer_summary(tracer, survey.tracers[n], budgets[n],
-                                               survey.grid->region != NULL, pool)) != 0)
+                                               tf_grid_has_open_side(survey.grid), pool)) != 0)
             return tf_fail(
                 err, TF_ERUN,
                 "the budget of the tracer '%s' is not finite, or its units are not UTF-8",

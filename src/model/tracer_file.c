@@ -57,6 +57,18 @@ static void add_region(struct tf_schema *schema, const struct tf_grid *grid, enu
                                    .attributes = {"standard_name", "altitude", "units", "m"}});
 }
 
+static void add_axes(struct tf_schema *schema, const struct tf_atlas *atlas)
+{
+    tf_schema_variable(schema,
+                       (struct tf_schema_variable){"x", "x", .values = atlas->lon,
+                                                   .attributes = {"long_name", "longitude", "axis",
+                                                                  "X", "units", "degrees_east"}});
+    tf_schema_variable(schema,
+                       (struct tf_schema_variable){"y", "y", .values = atlas->lat,
+                                                   .attributes = {"long_name", "latitude", "axis",
+                                                                  "Y", "units", "degrees_north"}});
+}
+
 static void add_grid(const struct tf_tracer_file *file, enum tf_type precision)
 {
     const struct tf_grid *grid = file->grid;
@@ -77,17 +89,22 @@ static void add_grid(const struct tf_tracer_file *file, enum tf_type precision)
     }
     if (grid->region)
         add_region(schema, grid, precision);
-    if (!grid->moving)
-        tf_schema_variable(
-            schema,
-            (struct tf_schema_variable){
-                "cell_volume", "z y x", precision, true,
-                .attributes = {"standard_name", grid->region ? NULL : "ocean_volume", "units", "m3",
-                               "coordinates", coordinates_of(grid, true), "comment",
-                               grid->region
-                                   ? "weighted by the density relative to that at an altitude of 0"
-                                   : "0 in stored halos and beyond the fold, so that totals count "
-                                     "each cell once"}});
+    if (grid->atlas)
+        add_axes(schema, grid->atlas);
+    if (grid->moving && !grid->atlas)
+        return;
+    const char *comment =
+        grid->region ? "weighted by the density relative to that at an altitude of 0"
+        : tf_grid_is_air(grid)
+            ? "the mass of the cell's air; 0 in a column that repeats another"
+            : "0 in stored halos and beyond the fold, so that totals count each cell once";
+    tf_schema_variable(
+        schema, (struct tf_schema_variable){
+                    "cell_volume", grid->moving ? "time z y x" : "z y x", precision, true,
+                    .attributes = {"standard_name",
+                                   grid->region || tf_grid_is_air(grid) ? NULL : "ocean_volume",
+                                   "units", tf_grid_measure(grid), "coordinates",
+                                   coordinates_of(grid, true), "comment", comment}});
 }
 
 void tf_tracer_file_plan(struct tf_tracer_file *file, struct tf_pool *pool, const struct tf_case *c,
@@ -130,7 +147,7 @@ static int put_level(const struct tf_tracer_file *file, const char *name, int k,
     const long columns = (long)file->grid->stored.ni * file->grid->stored.nj;
     for (long n = 0; n < columns; n++)
         file->map[n] = k < levels[file->sources[n]] ? scale * map[file->sources[n]] : NAN;
-    return tf_series_put(file->series, name, k, file->map, err);
+    return tf_series_put(file->series, name, tf_grid_stored_level(file->grid, k), file->map, err);
 }
 
 static int put_volumes(void *context, int component, int k, const double *e3t, struct tf_error *err)
@@ -141,13 +158,14 @@ static int put_volumes(void *context, int component, int k, const double *e3t, s
     for (long j = 0, n = 0; j < grid->stored.nj; j++)
         for (int i = 0; i < grid->stored.ni; i++, n++) {
             const long column = file->sources[n];
-            const bool own =
-                column / grid->nx == j + grid->stored.j && column % grid->nx == i + grid->stored.i;
+            const struct tf_box place = tf_grid_stored_place(grid, column);
+            const bool own = place.i == i && place.j == j;
             file->map[n] = k < grid->levels[TF_T][column]
                                ? own * grid->e1[TF_T][column] * grid->e2[TF_T][column] * e3t[column]
                                : NAN;
         }
-    TF_TRY(tf_series_put(file->series, "cell_volume", k, file->map, err));
+    TF_TRY(
+        tf_series_put(file->series, "cell_volume", tf_grid_stored_level(grid, k), file->map, err));
     if (!grid->region)
         return TF_OK;
     for (int j = 0, n = 0; j < grid->ny; j++)

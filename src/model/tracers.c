@@ -1,6 +1,8 @@
 #include "model/tracers.h"
 
+#include "grid/atlas.h"
 #include "io/gridded.h"
+#include "io/view.h"
 #include "model/airborne.h"
 #include "model/places.h"
 
@@ -29,21 +31,23 @@ static int convert_rate(const struct resolving *r, struct tf_amount rate, struct
                         double *value)
 {
     static const char *const amounts[] = {"kg", "mol", "Bq", "m3", "J"};
+    const char *per = tf_grid_is_air(r->grid) ? "kg-1" : "m-3";
     struct tf_conversion conversion = {1, 0};
     if (isnan(rate.number))
         return tf_fail(r->err, TF_EINPUT, "no rate; add one, such as 'rate: 1 kg/s'");
     for (int n = 0; n < TF_COUNT(amounts) && *rate.unit && !tracer->units; n++)
         if (tf_units_convert(rate.unit, tf_format(r->pool, "%s s-1", amounts[n]), month_seconds(r),
                              &conversion))
-            tracer->units = tf_format(r->pool, "%s m-3", amounts[n]);
+            tracer->units = tf_format(r->pool, "%s %s", amounts[n], per);
+    const char *units = tracer->units ? tracer->units : tf_format(r->pool, "kg %s", per);
     if (*rate.unit &&
-        !tf_units_convert(
-            rate.unit, tf_format(r->pool, "(%s) m3 s-1", tracer->units ? tracer->units : "kg m-3"),
-            month_seconds(r), &conversion))
+        !tf_units_convert(rate.unit,
+                          tf_format(r->pool, "(%s) %s s-1", units, tf_grid_measure(r->grid)),
+                          month_seconds(r), &conversion))
         return tf_fail(r->err, TF_EINPUT,
                        "a rate in '%s' does not suit a tracer in '%s'; give an amount per time, or "
                        "set the tracer's units",
-                       rate.unit, tracer->units ? tracer->units : "kg m-3");
+                       rate.unit, units);
     *value = rate.number * conversion.scale;
     return isfinite(*value) ? TF_OK
                             : tf_fail(r->err, TF_EINPUT, "the rate is too large; use other units");
@@ -65,29 +69,29 @@ static int resolve_source(const struct resolving *r, const struct tf_case_source
     return TF_OK;
 }
 
-static int read_initial(const struct resolving *r, const struct tf_case_initial *given,
-                        struct tf_tracer *tracer, struct tf_layers *layers)
+static int read_field(const struct resolving *r, const struct tf_case_field *given, long record,
+                      struct tf_tracer *tracer, struct tf_layers *layers)
 {
-    if (!given->field.file.count) {
-        if (given->field.variable)
+    if (!given->file.count) {
+        if (given->variable)
             return tf_fail(r->err, TF_EINPUT, "a variable needs its file; add 'file'");
-        *layers = tf_layers_constant(
-            r->pool, r->grid, isnan(given->field.value) ? 0 : given->field.value / tracer->scale);
+        *layers = tf_layers_constant(r->pool, r->grid,
+                                     isnan(given->value) ? 0 : given->value / tracer->scale);
         return TF_OK;
     }
     struct tf_catalog files;
-    TF_TRY(tf_catalog_read(&files, r->pool, given->field.file, r->err));
-    if (!isnan(given->field.value) || files.count > 1)
+    TF_TRY(tf_catalog_read(&files, r->pool, given->file, r->err));
+    if (!isnan(given->value) || files.count > 1)
         return tf_fail(r->err, TF_EINPUT, "give either a value or one file");
-    const char *name = given->field.variable ? given->field.variable : tracer->name,
+    const char *name = given->variable ? given->variable : tracer->name,
                *path = files.datasets[0]->path;
-    struct tf_gridded gridded = {tf_dataset_find(files.datasets[0], name), (int)given->record, TF_T,
+    struct tf_gridded gridded = {tf_dataset_find(files.datasets[0], name), (int)record, TF_T,
                                  .conversion = {1, 0}};
     if (!gridded.variable)
         return tf_fail(r->err, TF_EINPUT,
                        "%s has no variable '%s'; name one of its variables in 'variable'", path,
                        name);
-    if (given->record >= gridded.variable->records)
+    if (record >= gridded.variable->records)
         return tf_fail(r->err, TF_EINPUT,
                        "%s has %d records of '%s', counted from 0; choose one of them", path,
                        gridded.variable->records, name);
@@ -101,7 +105,29 @@ static int read_initial(const struct resolving *r, const struct tf_case_initial 
             "%s: '%s' is in '%s', which cannot be turned into '%s'; leave the tracer's units out",
             path, name, units, tracer->units);
     gridded.conversion.scale /= tracer->scale;
+    if (r->grid->atlas)
+        TF_TRY(tf_view_new(&gridded.view, r->pool, r->grid, gridded.variable,
+                           r->c->grid.level_units, r->err));
     return tf_gridded_layers(layers, r->pool, r->grid, gridded, r->err);
+}
+
+/* On any grid but a box. What flows in is by default what was there at first. */
+static int resolve_fields(const struct resolving *r, const struct tf_case_tracer *given,
+                          struct tf_tracer *tracer, struct tf_layers *initial)
+{
+    if (read_field(r, &given->initial.field, given->initial.record, tracer, initial) != TF_OK)
+        return tf_case_blame(r->c, r->err, "tracers.%s.initial", given->name);
+    tracer->outer_layers = *initial;
+    const char *key = tf_format(r->pool, "tracers.%s.outer", given->name);
+    if (!tf_case_gives(r->c, key))
+        return TF_OK;
+    if (!tf_grid_has_open_side(r->grid) && !r->grid->open.top && !r->grid->open.bottom)
+        return tf_case_fail(r->c, r->err, key, "nothing flows into this grid; leave the key out");
+    if (read_field(r, &given->outer, 0, tracer, &tracer->outer_layers) != TF_OK)
+        return tf_case_blame(r->c, r->err, "%s", key);
+    if (isnan(given->initial.field.value) && !given->initial.field.file.count)
+        *initial = tracer->outer_layers;
+    return TF_OK;
 }
 
 static int describe(const struct resolving *r, const struct tf_case_tracer *given,
@@ -155,8 +181,8 @@ int tf_tracers_resolve(struct tf_tracer **tracers, struct tf_layers **initial, s
             return tf_case_blame(c, err, "tracers.%s", given->name);
         if (grid->region)
             TF_TRY(tf_airborne_resolve(tracer, &(*initial)[n], pool, c, given, grid, clock, err));
-        else if (read_initial(&r, &given->initial, tracer, &(*initial)[n]) != TF_OK)
-            return tf_case_blame(c, err, "tracers.%s.initial", given->name);
+        else
+            TF_TRY(resolve_fields(&r, given, tracer, &(*initial)[n]));
         for (int s = 0; s < given->sources.count; s++) {
             const char *key = tf_format(pool, "tracers.%s.sources.%d", given->name, s);
             if (resolve_source(&r, &given->sources.items[s], tracer, &tracer->sources[s]) != TF_OK)

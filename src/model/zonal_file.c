@@ -48,7 +48,7 @@ void tf_zonal_file_plan(struct tf_zonal_file *file, struct tf_pool *pool,
                                    .map = TF_NEW(pool, double, (long)grid->ny * grid->nz)};
     double *rows = TF_NEW(pool, double, grid->ny);
     for (int j = 0; j < grid->ny; j++)
-        rows[j] = j - grid->stored.j;
+        rows[j] = tf_grid_stored_place(grid, (long)j * grid->nx).j;
     tf_schema_dimension(schema, "y", grid->ny);
     tf_schema_variable(
         schema, (struct tf_schema_variable){"y",
@@ -67,7 +67,8 @@ void tf_zonal_file_plan(struct tf_zonal_file *file, struct tf_pool *pool,
                                     "mean latitude of the row's cells", "units", "degrees_north"}});
     for (int basin = 0; basin < grid->basins; basin++) {
         add(schema, name_in(file, pool, basin, "overturning", ""), true,
-            "streamfunction at the top of the level, on the north face of the row", "1e6 m3 s-1");
+            "streamfunction at the top of the level, on the north face of the row",
+            tf_format(pool, "1e6 %s s-1", tf_grid_measure(grid)));
         for (const struct tf_zonal_quantity *q = quantities; q < quantities + zonal->tracers; q++) {
             add(schema, name_in(file, pool, basin, q->name, "_zonal_mean"), true,
                 "volume mean along the row", q->units);

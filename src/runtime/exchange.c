@@ -74,7 +74,7 @@ static void plan_column(void *context, int i, int j)
     const int from_tile = tf_tiling_find(tiling, column);
     const struct tf_tile *from = &tiling->tiles[from_tile];
     /* The tile at an open side keeps the ghosts; only a halo that reaches across it needs them. */
-    const bool ghost = grid->open && column != (long)j * grid->nx + i;
+    const bool ghost = tf_grid_source(grid, TF_T, i, j, NULL) < 0;
     const bool beside = i < 0 || i >= grid->nx ? from->box.j == to->box.j && j >= 0 && j < grid->ny
                                                : from->box.i == to->box.i;
     if (ghost && (from == to || !beside))

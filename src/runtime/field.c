@@ -103,9 +103,11 @@ static void scatter_rim(void *context, int i, int j)
 {
     const struct scatter *s = context;
     bool mirrored;
-    const long column = (s->layers->mirror == TF_NOTHING ? tf_grid_source : tf_grid_onward)(
-        s->grid, s->layers->point, i, j, &mirrored);
-    double value = s->layers->dry;
+    const bool ends = s->layers->beyond || s->layers->mirror == TF_NOTHING;
+    const long column =
+        (ends ? tf_grid_source : tf_grid_onward)(s->grid, s->layers->point, i, j, &mirrored);
+    double value =
+        column < 0 && s->layers->beyond ? s->layers->beyond(s->layers->self, i, j) : s->layers->dry;
     const enum tf_mirror mirror = mirrored ? s->layers->mirror : TF_SAME;
     if (column >= 0 && mirror != TF_NOTHING && tf_is_wet(s->wet, column))
         value = mirror == TF_OPPOSITE ? -s->map[column] : s->map[column];
@@ -137,7 +139,8 @@ static int load_level(const struct tf_field *field, double **memory, const struc
     if (field->rank != TF_PROFILE)
         TF_TRY(tf_layers_read(layers, tiling->grid, k, tiling->window, map, err));
     TF_EACH_TILE (tile, tiling) {
-        struct scatter s = {tiling->grid, layers, map, tf_grid_wet(tiling->grid, layers->point, k),
+        struct scatter s = {tiling->grid, layers, map,
+                            tf_grid_wet(tiling->grid, layers->point, layers->unmasked ? -1 : k),
                             level_of(field, memory, tile, component, k)};
         if (field->rank != TF_PROFILE)
             scatter(tiling, tile, &s);

@@ -37,7 +37,7 @@ struct tf_call {
     int variant;
     struct tf_launch launch;
     unsigned char handle_of[TF_MAX_BUFFERS]; /* a block given twice is one handle of the task */
-    double args[8];
+    double args[10];
     const struct tf_part *parts;
     int part_count;
 };

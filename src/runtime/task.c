@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Raise this when kernels change enough to outdate the timings that StarPU keeps. */
-#define MODEL_VERSION "2"
+#define MODEL_VERSION "3"
 
 #define MAX_READERS 512
 

@@ -17,9 +17,11 @@ int tf_rim_sides(const struct tf_tiling *tiling, int tile)
 {
     const struct tf_grid *grid = tiling->grid;
     const struct tf_box box = tiling->tiles[tile].box;
-    const int touched = (box.i == 0) << TF_WEST | (box.i + box.ni == grid->nx) << TF_EAST |
-                        (box.j == 0) << TF_SOUTH | (box.j + box.nj == grid->ny) << TF_NORTH;
-    return grid->open ? touched : 0;
+    const struct tf_sides open = grid->open;
+    return (open.east_and_west && box.i == 0) << TF_WEST |
+           (open.east_and_west && box.i + box.ni == grid->nx) << TF_EAST |
+           (open.south && box.j == 0) << TF_SOUTH |
+           (open.north && box.j + box.nj == grid->ny) << TF_NORTH;
 }
 
 /* Where a side of a tile lies in the tile's rim, and in the grid's. */
@@ -88,6 +90,16 @@ void tf_rim_new(struct tf_rim *rim, struct tf_pool *pool, const struct tf_field 
     }
 }
 
+/* Point n of the grid's rim, or the ghost so far beyond it. */
+static struct tf_box rim_point(const struct tf_grid *grid, long n, int beyond)
+{
+    const bool upright = n < 2L * grid->ny;
+    const int length = upright ? grid->ny : grid->nx,
+              along = (int)(upright ? n : n - 2L * grid->ny);
+    const int across = along < length ? -beyond : (upright ? grid->nx : grid->ny) - 1 + beyond;
+    return (struct tf_box){upright ? across : along % length, upright ? along % length : across};
+}
+
 static int read_record(const struct tf_grid *grid, const struct tf_nest *nest, int number,
                        double *values, struct tf_error *err)
 {
@@ -96,12 +108,9 @@ static int read_record(const struct tf_grid *grid, const struct tf_nest *nest, i
     const int status = tf_nest_read(&record, &pool, nest, number, err);
     for (int beyond = 0; beyond < OUTER_FAR && status == TF_OK; beyond++)
         for (int k = 0; k < grid->nz; k++)
-            for (int side = 0; side < TF_SIDES; side++) {
-                const int across =
-                    side % 2 ? (side < TF_SOUTH ? grid->nx : grid->ny) - 1 + beyond : -beyond;
-                for (int n = 0; n < (side < TF_SOUTH ? grid->ny : grid->nx); n++)
-                    *values++ = tf_nest_value(&record, TF_T, side < TF_SOUTH ? across : n,
-                                              side < TF_SOUTH ? n : across, k);
+            for (long n = 0; n < tf_rim_length(grid); n++) {
+                const struct tf_box point = rim_point(grid, n, beyond);
+                *values++ = tf_nest_value(&record, TF_T, point.i, point.j, k);
             }
     /* The far ghost carries the line on, since the file need not reach it. */
     const long count = tf_rim_length(grid) * grid->nz;
@@ -111,13 +120,38 @@ static int read_record(const struct tf_grid *grid, const struct tf_nest *nest, i
     return status;
 }
 
-/* Even records are kept in one place and odd ones in the other. */
+/* A field on the grid goes on as it is at the edge. */
+static int read_edge(const struct tf_grid *grid, const struct tf_layers *layers, double *values,
+                     struct tf_error *err)
+{
+    struct tf_pool pool = {0};
+    double *map = TF_NEW(&pool, double, tf_grid_columns(grid));
+    int status = TF_OK;
+    for (int k = 0; k < grid->nz && status == TF_OK; k++) {
+        if (layers->rank != TF_PROFILE)
+            status = tf_layers_read(layers, grid, k, tf_grid_box(grid), map, err);
+        for (long n = 0; n < tf_rim_length(grid); n++) {
+            const struct tf_box point = rim_point(grid, n, 0);
+            const long column = (long)point.j * grid->nx + point.i;
+            *values++ = k >= grid->levels[TF_T][column] ? 0
+                        : layers->rank == TF_PROFILE    ? layers->profile[k]
+                                                        : map[column];
+        }
+    }
+    tf_pool_release(&pool);
+    return status;
+}
+
+/* Even records are kept in one place and odd ones in the other. Outside a box, `values` stay as
+ * they are from the edge on. */
 static int find_outer(const struct tf_rim *rim, int tracer, int which, double time, double *values,
                       struct tf_error *err)
 {
     const struct tf_grid *grid = rim->q->tiling->grid;
     const struct tf_tracer *t = &rim->tracers[tracer];
     const long count = tf_rim_length(grid) * grid->nz;
+    if (!grid->region)
+        return which == OUTER_EDGE ? read_edge(grid, &t->outer_layers, values, err) : TF_OK;
     for (long n = 0; n < count && !t->outer; n++)
         values[n] = t->outer_value;
     if (!t->outer)
@@ -145,7 +179,8 @@ int tf_rim_advance(struct tf_rim *rim, double from, double until, struct tf_erro
     double *values = TF_NEW(&rim->tables, double, tf_rim_length(tiling->grid) * tiling->grid->nz);
     TF_EACH_TILE (tile, tiling)
         rim->outer[tile] = new_block(rim->q, &rim->tables, "outer fields", tile, OUTER_COMPONENTS);
-    for (int n = 0; n < rim->q->components * OUTER_COMPONENTS && tiling->grid->open; n++) {
+    for (int n = 0;
+         n < rim->q->components * OUTER_COMPONENTS && tf_grid_has_open_side(tiling->grid); n++) {
         const int which = n % OUTER_COMPONENTS, tracer = n / OUTER_COMPONENTS;
         TF_TRY(find_outer(rim, tracer, which, which == OUTER_EDGE ? from : until, values, err));
         TF_EACH_TILE (tile, tiling) {

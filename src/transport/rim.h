@@ -1,4 +1,4 @@
-/* The open sides of a limited area: the outer fields there, and the state of codelets/sides.h. */
+/* The open sides of a grid: the outer fields there, and the state of codelets/sides.h. */
 #ifndef TF_TRANSPORT_RIM_H
 #define TF_TRANSPORT_RIM_H
 

@@ -2,15 +2,18 @@
 
 #include <math.h>
 
-void tf_stability_submit(const struct tf_flow_state *flow, struct tf_method method,
+void tf_stability_submit(const struct tf_flow_state *flow, struct tf_method method, bool bonds,
                          const struct tf_field *limit)
 {
     TF_EACH_TILE (tile, limit->tiling)
         tf_submit_stability(
             limit->runtime, tf_tile_work(limit->tiling, tile),
             (struct stability_args){tf_flow_step(flow, 1, method, 0),
-                                    1 + (flow->later_transports != flow->transports)},
-            (union stability_blocks){TF_FLOW_BLOCKS.limit = limit->blocks[tile]});
+                                    1 + (flow->later_transports != flow->transports),
+                                    flow->ends != flow->map, bonds},
+            (union stability_blocks){TF_FLOW_BLOCKS.ends = flow->ends->blocks[tile],
+                                     .later_ends = flow->later_ends->blocks[tile],
+                                     .limit = limit->blocks[tile]});
 }
 
 static int scan(struct tf_stability *stability, struct tf_pool *pool, struct tf_flow *flow,
@@ -30,7 +33,7 @@ static int scan(struct tf_stability *stability, struct tf_pool *pool, struct tf_
             break;
         struct tf_flow_state state;
         TF_TRY(tf_flow_between(flow, record, record + moves_on, until, &state, err));
-        tf_stability_submit(&state, method, &limit);
+        tf_stability_submit(&state, method, flow->geometry->bonds.count > 0, &limit);
     }
     const struct tf_extreme rate = tf_field_extreme(&limit, LIMIT_RATE, true);
     *stability = (struct tf_stability){1 / rate.value, rate.column,

@@ -11,7 +11,7 @@ struct tf_stability {
 };
 
 /* Raises the map `limit` to what a flow needs; see codelets/stability.h. */
-void tf_stability_submit(const struct tf_flow_state *flow, struct tf_method method,
+void tf_stability_submit(const struct tf_flow_state *flow, struct tf_method method, bool bonds,
                          const struct tf_field *limit);
 
 /* Collective. Reads, and so checks, every record that the times between `from` and `until` need. */

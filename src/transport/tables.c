@@ -1,5 +1,7 @@
 #include "transport/tables.h"
 
+#include "grid/atlas.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,6 +42,7 @@ void tf_tables_advance(struct tf_tables *t, double elapsed, double dt, double vo
     for (struct tf_tracer *tracer = t->tracers; tracer < t->tracers + t->count;
          tracer++, rates += RATE_ENTRIES) {
         rates[RATE_AGEING] = tracer->age ? dt : 0;
+        rates[RATE_RENEWED] = tracer->age && t->renews;
         rates[RATE_DECAY] = -expm1(-tracer->decay * dt);
         rates[RATE_BEFORE] =
             dt <= LONGEST_REACH * tracer->last_step ? 0.5 * dt / tracer->last_step : 0;
@@ -100,7 +103,8 @@ static struct tf_block *releases_table(struct tf_pool *pool, const struct tf_til
 void tf_tables_new(struct tf_tables *t, struct tf_pool *pool, const struct tf_tiling *tiling,
                    struct tf_tracer *tracers, int count)
 {
-    *t = (struct tf_tables){tracers, count, TF_NEW(pool, struct tf_block *, tiling->count),
+    *t = (struct tf_tables){tracers, count, !tf_grid_is_air(tiling->grid),
+                            TF_NEW(pool, struct tf_block *, tiling->count),
                             .length = count * RATE_ENTRIES};
     struct tf_pool scratch = {0};
     struct release **releases = TF_NEW(&scratch, struct release *, tiling->count);

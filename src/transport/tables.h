@@ -8,6 +8,7 @@
 struct tf_tables {
     struct tf_tracer *tracers;
     int count;
+    bool renews;                /* whether level 0 is where ages begin */
     struct tf_block **releases; /* by tile */
 
     /* Replaced when its numbers change, so that no step waits for the one before. */
@@ -20,7 +21,7 @@ struct tf_tables {
 void tf_tables_new(struct tf_tables *tables, struct tf_pool *pool, const struct tf_tiling *tiling,
                    struct tf_tracer *tracers, int count);
 
-/* For a step that starts `elapsed` seconds into the run, in a sea of this volume. */
+/* For a step that starts `elapsed` seconds into the run, with this volume to age. */
 void tf_tables_advance(struct tf_tables *tables, double elapsed, double dt, double volume);
 
 #endif

@@ -37,6 +37,8 @@ struct tf_tracer {
     const struct tf_nest *outer; /* or NULL, and then */
     double outer_value;
 
+    struct tf_layers outer_layers; /* what flows into any other grid */
+
     double initial;                  /* amount */
     struct tf_tally source, decayed; /* the second: of releases, within the step that made them */
     double mean_since;               /* when its running mean began [s] */

@@ -3,7 +3,7 @@
 static bool is_plain(const struct tf_transport *t)
 {
     return t->method.scheme == TF_EULER && t->method.advection != TF_SPLINE &&
-           !t->q.tiling->grid->region;
+           !tf_grid_has_open_side(t->q.tiling->grid);
 }
 
 static bool is_even(const struct tf_flow_state *flow)
@@ -31,22 +31,36 @@ static union convection_blocks blocks_of(const struct tf_transport *t,
         .rim = t->rim.state[tile]};
 }
 
-int tf_transport_begin(struct tf_transport *t, const struct tf_flow_state *flow, double time,
-                       struct tf_error *err)
+int tf_transport_begin(struct tf_transport *t, const struct tf_flow_state *flow, const bool *fresh,
+                       double time, struct tf_error *err)
 {
     const struct tf_tiling *tiling = t->q.tiling;
     TF_TRY(tf_agree(t->q.runtime->ranks, tf_rim_advance(&t->rim, time, time, err), err));
-    if (!tiling->grid->open)
-        return TF_OK;
     TF_EACH_TILE (tile, tiling) {
         union convection_blocks blocks = blocks_of(t, flow, tile, &t->previous, &t->q);
-        blocks.tilting = blocks.q;
+        blocks.tilting = blocks.density = blocks.q;
+        for (int n = 0; n < t->count && t->geometry->bonds.count; n++)
+            if (fresh[n])
+                tf_submit_bond(t->q.runtime, tf_tile_work(tiling, tile), (struct bond_args){n},
+                               (union bond_blocks){.map = blocks.map,
+                                                   .e3t = blocks.e3t,
+                                                   .vertical = blocks.vertical,
+                                                   .q = blocks.next});
         const struct transport_args args = {tf_flow_step(flow, 0, t->method, t->count),
                                             .open = tf_rim_sides(tiling, tile)};
-        tf_submit(t->q.runtime, TF_KERNEL_ghosts, tf_tile_work(tiling, tile), &args, blocks.all);
+        if (args.open)
+            tf_submit(t->q.runtime, TF_KERNEL_ghosts, tf_tile_work(tiling, tile), &args,
+                      blocks.all);
     }
     tf_exchange_submit(t->exchange, &t->q);
     return TF_OK;
+}
+
+static bool has_circled_rows(const struct tf_tiling *tiling, int tile)
+{
+    const bool *circled = tiling->grid->circled;
+    const struct tf_box box = tiling->tiles[tile].box;
+    return circled && (circled[box.j] || circled[box.j + box.nj - 1]);
 }
 
 static void submit_tile(const struct tf_transport *t, const struct tf_flow_state *flow, int tile,
@@ -68,13 +82,19 @@ static void submit_tile(const struct tf_transport *t, const struct tf_flow_state
               : is_even(flow) ? TF_KERNEL_even_convection
                               : TF_KERNEL_convection,
               work, &args, blocks.all);
-    if (flow->eastward)
-        tf_submit_remap(runtime, work, (struct remap_args){args.step},
-                        (union remap_blocks){.map = blocks.map,
-                                             .e3t = blocks.e3t,
-                                             .eastward = flow->eastward->blocks[tile],
-                                             .q = blocks.next,
-                                             .rings = flow->rings[tile]});
+    const struct tf_grid *grid = t->q.tiling->grid;
+    if (t->beyond.blocks)
+        tf_submit_column_ends(
+            runtime, work, (struct column_ends_args){args, grid->open.top, grid->open.bottom},
+            (union column_ends_blocks){
+                TF_FLOW_BLOCKS.rates = blocks.rates, .releases = blocks.releases, .q = blocks.q,
+                .next = blocks.next, .ledger = blocks.ledger, .ends = flow->ends->blocks[tile],
+                .later_ends = flow->later_ends->blocks[tile], .beyond = t->beyond.blocks[tile]});
+    if (has_circled_rows(t->q.tiling, tile))
+        tf_submit_remap(runtime, work,
+                        (struct remap_args){args.step, !grid->periodic_x, grid->open.east_and_west},
+                        (union remap_blocks){TF_FLOW_BLOCKS.q = blocks.next, .rim = blocks.rim,
+                                             .rings = t->geometry->rings[tile]});
 }
 
 int tf_transport_step(struct tf_transport *t, const struct tf_flow_state *flow, long number,
@@ -87,7 +107,7 @@ int tf_transport_step(struct tf_transport *t, const struct tf_flow_state *flow, 
         TF_TRY(tf_agree(q.runtime->ranks,
                         tf_rim_advance(&t->rim, start + elapsed, start + (elapsed + dt), err),
                         err));
-    tf_tables_advance(&t->tables, elapsed, dt, t->volume);
+    tf_tables_advance(&t->tables, elapsed, dt, t->beyond.blocks ? 0 : t->volume);
     if (is_even(flow) && (dt != t->alike_dt || !flow->constant)) {
         TF_EACH_TILE (tile, q.tiling)
             tf_submit_even_levels(
@@ -132,6 +152,44 @@ void tf_transport_copy(const struct tf_transport *t, const struct tf_field *from
     accumulate(t, to, from, from, 0.5, true);
 }
 
+struct end {
+    const struct tf_layers *layers;
+    const struct tf_grid *grid;
+    int k;
+};
+
+static int read_end(const void *self, int k, struct tf_box window, double *map,
+                    struct tf_error *err)
+{
+    (void)k;
+    const struct end *end = self;
+    TF_TRY(tf_layers_read(end->layers, end->grid, end->k, window, map, err));
+    TF_EACH_COLUMN (column, window, end->grid->nx)
+        map[column] = end->k < end->grid->levels[TF_T][column] ? map[column] : 0;
+    return TF_OK;
+}
+
+static int add_ends(struct tf_transport *t, struct tf_pool *pool, struct tf_error *err)
+{
+    const struct tf_grid *grid = t->q.tiling->grid;
+    bool needed = grid->open.top || grid->open.bottom;
+    for (int n = 0; n < t->count; n++)
+        needed |= t->tracers[n].age && grid->atlas;
+    if (!needed)
+        return TF_OK;
+    const int count = t->count * BEYOND_COMPONENTS;
+    struct end *ends = TF_NEW(pool, struct end, count);
+    struct tf_layers *layers = TF_NEW(pool, struct tf_layers, count);
+    for (int n = 0; n < count; n++) {
+        ends[n] = (struct end){&t->tracers[n / BEYOND_COMPONENTS].outer_layers, grid,
+                               n % BEYOND_COMPONENTS == BEYOND_TOP ? 0 : grid->nz - 1};
+        layers[n] = (struct tf_layers){TF_MAP, .read = read_end, &ends[n]};
+    }
+    TF_TRY(tf_field_new(&t->beyond, pool, t->q.runtime, t->q.tiling, "beyond the ends", TF_MAP,
+                        count, err));
+    return tf_field_load(&t->beyond, layers, count, err);
+}
+
 int tf_transport_new(struct tf_transport *t, struct tf_pool *pool,
                      const struct tf_geometry *geometry, struct tf_tracer *tracers, int count,
                      struct tf_method method, struct tf_error *err)
@@ -153,7 +211,7 @@ int tf_transport_new(struct tf_transport *t, struct tf_pool *pool,
     t->exchange = tf_exchange_new(pool, &t->q);
     tf_tables_new(&t->tables, pool, tiling, tracers, count);
     tf_rim_new(&t->rim, pool, &t->q, tracers);
-    return TF_OK;
+    return add_ends(t, pool, err);
 }
 
 static double booked(const struct tf_sums *ledger, int tracer, int account)
@@ -167,11 +225,11 @@ struct tf_budget tf_transport_budget(const struct tf_transport *t, int n,
                                      const struct tf_sums *ledger, double final)
 {
     const struct tf_tracer *tracer = &t->tracers[n];
-    const double source = tracer->source.sum + tracer->source.error;
-    const double decay =
-        booked(ledger, n, LEDGER_DECAY) + (tracer->decayed.sum + tracer->decayed.error);
+    const double within = booked(ledger, n, LEDGER_DECAY);
+    const double source = (tracer->source.sum + tracer->source.error) + (tracer->age ? within : 0);
+    const double decay = tracer->age ? 0 : within + (tracer->decayed.sum + tracer->decayed.error);
     const double ground = booked(ledger, n, LEDGER_GROUND),
-                 sides = t->q.tiling->grid->open ? tf_rim_gain(&t->rim, n) : 0;
+                 sides = tf_grid_has_open_side(t->q.tiling->grid) ? tf_rim_gain(&t->rim, n) : 0;
     const double boundary = booked(ledger, n, LEDGER_BOUNDARY) + ground + sides,
                  scale = tracer->scale;
     return (struct tf_budget){

@@ -17,6 +17,7 @@ struct tf_transport {
 
     struct tf_field q, previous; /* one component for each tracer; they swap at each step */
     struct tf_field ledger, history, tilting; /* see codelets/step.h; the last two only if needed */
+    struct tf_field beyond; /* see codelets/ends.h; only if that kernel is needed */
     struct tf_exchange *exchange;
     struct tf_tables tables;
     struct tf_rim rim;
@@ -30,10 +31,10 @@ int tf_transport_new(struct tf_transport *transport, struct tf_pool *pool,
                      const struct tf_geometry *geometry, struct tf_tracer *tracers, int count,
                      struct tf_method method, struct tf_error *err);
 
-/* Once the tracers are loaded: fills the ghosts beyond open sides, for this time of the calendar.
- */
+/* Once the tracers are loaded: evens out bonded cells in those that are `fresh`, and fills the
+ * ghosts beyond open sides, for this time of the calendar. */
 int tf_transport_begin(struct tf_transport *transport, const struct tf_flow_state *flow,
-                       double time, struct tf_error *err);
+                       const bool *fresh, double time, struct tf_error *err);
 
 /* Submits step `number`, which begins `elapsed` seconds after the run's start. */
 int tf_transport_step(struct tf_transport *transport, const struct tf_flow_state *flow, long number,

@@ -1,0 +1,255 @@
+/* A record's velocities lie at the cells' centres. A face takes the line between its two, times its
+ * width and the thickness of the thinner cell. */
+#include "flow/geographic.h"
+
+#include "io/view.h"
+
+#define DEEPEST_DENT 0.75 /* of the cushion */
+
+struct geographic {
+    struct tf_inventory *inventory;
+    const struct tf_grid *grid;
+};
+
+/* One variable of one record, level after level. */
+struct reading {
+    const struct tf_grid *grid;
+    const struct tf_entry *entry;
+    bool fills;
+    double *cells, *above;
+    /* For a flow through faces. */
+    enum tf_point point;
+    const double *ground;
+    double *thickness, *spare;
+};
+
+static bool is_gap(double value)
+{
+    return !(fabs(value) < TF_FASTEST_FLOW);
+}
+
+static int check_not_empty(const struct reading *r, int k, struct tf_pool *pool,
+                           struct tf_error *err)
+{
+    const struct tf_grid *grid = r->grid;
+    const struct tf_gridded *g = &r->entry->gridded;
+    double *map = TF_NEW(pool, double, tf_grid_columns(grid));
+    TF_TRY(tf_view_read(g->view, g->record, k, tf_grid_box(grid), map, err));
+    for (long column = 0; column < tf_grid_columns(grid); column++)
+        if (!is_gap(map[column] * g->conversion.scale))
+            return TF_OK;
+    return tf_fail(
+        err, TF_EINPUT,
+        "%s: record %d of '%s' is empty, on level %d at least; leave it out with time.start "
+        "and time.duration, or flow.files",
+        g->variable->dataset->path, g->record, g->variable->name, tf_grid_stored_level(grid, k));
+}
+
+/* The ground may have risen over a level since the grid was made; it then moves as the one above.
+ */
+static int fill_gaps(const struct reading *r, int k, struct tf_box rows, struct tf_pool *pool,
+                     struct tf_error *err)
+{
+    const struct tf_grid *grid = r->grid;
+    const struct tf_gridded *g = &r->entry->gridded;
+    long refused = -1;
+    bool any = false, all = true;
+    TF_EACH_COLUMN (column, rows, grid->nx) {
+        if (k >= grid->levels[TF_T][column])
+            continue;
+        all &= is_gap(r->cells[column]);
+        if (!is_gap(r->cells[column]))
+            continue;
+        const bool buried =
+            grid->atlas->air && k > 0 && r->above &&
+            grid->depth[k] > grid->atlas->floor[column] - tf_atlas_cushion(grid, column);
+        r->cells[column] = buried ? r->above[column] : 0;
+        refused = refused < 0 && !buried && !r->fills ? column : refused;
+        any = true;
+    }
+    if (any && all)
+        TF_TRY(check_not_empty(r, k, pool, err));
+    if (refused < 0)
+        return TF_OK;
+    return tf_fail(
+        err, TF_EINPUT,
+        "%s: record %d of '%s' is missing at k=%d %s, where the grid has a cell; set flow.gaps "
+        "to fill to take such values as 0",
+        g->variable->dataset->path, g->record, g->variable->name, tf_grid_stored_level(grid, k),
+        tf_grid_describe(grid, pool, refused));
+}
+
+static int read_cells(const struct reading *r, int k, struct tf_box rows, struct tf_error *err)
+{
+    const struct tf_gridded *g = &r->entry->gridded;
+    TF_TRY(tf_view_read(g->view, g->record, k, rows, r->cells, err));
+    const long first = (long)rows.j * rows.ni, end = first + (long)rows.nj * rows.ni;
+    const int *levels = r->grid->levels[TF_T];
+    const double scale = g->conversion.scale;
+    double *cells = r->cells, gaps = 0;
+#pragma omp simd reduction(+ : gaps)
+    for (long column = first; column < end; column++) {
+        cells[column] *= scale;
+        gaps += (k < levels[column]) & is_gap(cells[column]) ? 1.0 : 0.0;
+    }
+    struct tf_pool pool = {0};
+    const int status = gaps > 0 ? fill_gaps(r, k, rows, &pool, err) : TF_OK;
+    tf_pool_release(&pool);
+    return status;
+}
+
+static int read_transports(const void *self, int k, struct tf_box window, double *map,
+                           struct tf_error *err)
+{
+    struct reading *r = (struct reading *)self;
+    const struct tf_grid *grid = r->grid;
+    const struct tf_box rows = tf_atlas_rows(grid, window);
+    double *spent = r->above;
+    r->above = r->cells;
+    r->cells = spent;
+    TF_TRY(read_cells(r, k, rows, err));
+    tf_atlas_thickness(grid, k, r->ground, rows, r->thickness);
+    const double *lat = grid->atlas->points[1],
+                 *widths = r->point == TF_U ? grid->e2[TF_U] : grid->e1[TF_V];
+    for (int j = window.j; j < window.j + window.nj; j++) {
+        const long row = (long)j * grid->nx;
+        const double weight =
+            r->point == TF_V && j + 1 < grid->ny
+                ? (grid->atlas->cells.lat.edges[j + 1] - lat[j]) / (lat[j + 1] - lat[j])
+                : 0.5;
+        const double *speed = r->cells + row, *thickness = r->thickness + row,
+                     *next_speed = tf_atlas_beyond(grid, r->point, r->cells, j, r->spare),
+                     *next_thickness =
+                         tf_atlas_beyond(grid, r->point, r->thickness, j, r->spare + grid->nx);
+#pragma omp simd
+        for (int i = window.i; i < window.i + window.ni; i++)
+            map[row + i] = (speed[i] + weight * (next_speed[i] - speed[i])) * widths[row + i] *
+                           (thickness[i] < next_thickness[i] ? thickness[i] : next_thickness[i]);
+    }
+    return TF_OK;
+}
+
+/* A closed atmosphere keeps its mass, whatever its vapour and the files' rounding add to it. */
+static void keep_mass(const struct tf_grid *grid, double *change)
+{
+    double gained = 0, area = 0;
+    for (long column = 0; column < tf_grid_columns(grid); column++)
+        if (grid->levels[TF_T][column]) {
+            area += grid->e1[TF_T][column] * grid->e2[TF_T][column];
+            gained += grid->e1[TF_T][column] * grid->e2[TF_T][column] * change[column];
+        }
+    for (long column = 0; column < tf_grid_columns(grid); column++)
+        change[column] -= gained / area;
+}
+
+static int read_ground(const void *self, int record, double *change, struct tf_error *err)
+{
+    const struct geographic *g = self;
+    const struct tf_grid *grid = g->grid;
+    TF_TRY(tf_geographic_pressure(g->inventory, grid, record, change, err));
+    for (long column = 0; column < tf_grid_columns(grid); column++) {
+        change[column] = (change[column] - grid->atlas->pressure[column]) / TF_STANDARD_GRAVITY;
+        if (!grid->levels[TF_T][column] ||
+            change[column] > -DEEPEST_DENT * tf_atlas_cushion(grid, column))
+            continue;
+        struct tf_pool pool = {0};
+        const struct tf_gridded *sp =
+            &tf_inventory_entry(g->inventory, TF_ROLE_GROUND, record)->gridded;
+        tf_error_set(
+            err,
+            "%s: by record %d, '%s' has fallen %.0f hPa at %s, which leaves its lowest cells too "
+            "little air; add higher levels, or leave the variable out of flow.files",
+            sp->variable->dataset->path, sp->record, sp->variable->name,
+            -change[column] / TF_HECTOPASCAL, tf_grid_describe(grid, &pool, column));
+        tf_pool_release(&pool);
+        return TF_EINPUT;
+    }
+    if (!tf_grid_has_open_side(grid) && !grid->open.top && !grid->open.bottom)
+        keep_mass(grid, change);
+    return TF_OK;
+}
+
+static struct reading begin_reading(const struct geographic *g, enum tf_role role, int record,
+                                    struct tf_pool *pool)
+{
+    return (struct reading){g->grid, tf_inventory_entry(g->inventory, role, record),
+                            g->inventory->c->flow.gaps == TF_FILL,
+                            tf_alloc_raw(pool, tf_grid_columns(g->grid) * sizeof(double))};
+}
+
+/* The transport down through the top of level k, or its bottom, is taken to be that at its centre.
+ */
+static int read_end(const struct geographic *g, int record, int k, struct tf_pool *pool,
+                    const double **end, struct tf_error *err)
+{
+    const struct tf_grid *grid = g->grid;
+    const struct reading r = begin_reading(g, TF_ROLE_W, record, pool);
+    TF_TRY(read_cells(&r, k, tf_grid_box(grid), err));
+    const double downward = !r.entry->velocity ? 1 / TF_STANDARD_GRAVITY
+                            : grid->atlas->air
+                                ? -tf_air_density(grid->depth[k] * TF_STANDARD_GRAVITY)
+                                : -1;
+    for (long column = 0; column < tf_grid_columns(grid); column++)
+        r.cells[column] =
+            k < grid->levels[TF_T][column]
+                ? downward * r.cells[column] * grid->e1[TF_T][column] * grid->e2[TF_T][column]
+                : 0;
+    *end = r.cells;
+    return TF_OK;
+}
+
+static int open_record(const void *self, int record, struct tf_pool *pool,
+                       struct tf_flow_record *out, struct tf_error *err)
+{
+    const struct geographic *g = self;
+    const struct tf_grid *grid = g->grid;
+    const long columns = tf_grid_columns(grid);
+    *out = (struct tf_flow_record){0};
+    double *ground = grid->moving ? TF_NEW(pool, double, columns) : NULL;
+    if (ground)
+        TF_TRY(read_ground(g, record, ground, err));
+    out->ground = ground;
+    if (grid->open.top && tf_inventory_has(g->inventory, TF_ROLE_W))
+        TF_TRY(read_end(g, record, 0, pool, &out->top, err));
+    if (grid->open.bottom && tf_inventory_has(g->inventory, TF_ROLE_W))
+        TF_TRY(read_end(g, record, grid->nz - 1, pool, &out->bottom, err));
+    double *above = TF_NEW(pool, double, columns), *thickness = TF_NEW(pool, double, columns);
+    for (int axis = 0; axis < 2; axis++) {
+        struct reading *r = TF_NEW(pool, struct reading, 1);
+        *r = begin_reading(g, TF_ROLE_U + axis, record, pool);
+        r->above = above;
+        r->point = TF_U + axis;
+        r->ground = ground;
+        r->thickness = thickness;
+        r->spare = TF_NEW(pool, double, 2 * grid->nx);
+        out->transports[axis] = (struct tf_layers){TF_VOLUME, r->point, .read = read_transports, r};
+    }
+    if (!tf_inventory_has(g->inventory, TF_ROLE_KZ))
+        return TF_OK;
+    TF_TRY(tf_inventory_layers(g->inventory, TF_ROLE_KZ, record, grid, pool, &out->vertical, err));
+    out->vertical = tf_geographic_mixing(pool, grid, &out->vertical, NAN);
+    return TF_OK;
+}
+
+int tf_geographic_open(struct tf_flow_source *source, struct tf_inventory *inventory,
+                       const struct tf_grid *grid, struct tf_pool *pool, bool hydrography,
+                       struct tf_error *err)
+{
+    const double vertical = inventory->c->diffusion.vertical;
+    const bool wanted[TF_ROLES] = {[TF_ROLE_W] =
+                                       !hydrography && (grid->open.top || grid->open.bottom),
+                                   [TF_ROLE_KZ] = !hydrography && isnan(vertical) && grid->nz > 1,
+                                   [TF_ROLE_TEMPERATURE] = hydrography,
+                                   [TF_ROLE_SALINITY] = hydrography};
+    for (int role = 0; role < TF_ROLES; role++)
+        if (wanted[role])
+            TF_TRY(tf_inventory_take(inventory, pool, role, grid, err));
+    struct geographic *g = TF_NEW(pool, struct geographic, 1);
+    *g = (struct geographic){inventory, grid};
+    *source = tf_inventory_source(inventory, pool);
+    source->steady_vertical = tf_geographic_mixing(pool, grid, NULL, vertical);
+    source->read_ground = read_ground;
+    source->open = open_record;
+    source->self = g;
+    return TF_OK;
+}
