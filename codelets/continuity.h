@@ -11,7 +11,7 @@
 #include "faces.h"
 
 struct continuity_args {
-    int swelling;
+    int swelling, circled; /* as in struct tf_step */
 };
 
 #define continuity_BUFFERS(X) X(IN, map) X(IN, yield) X(IN, ends) X(INOUT, transports)
@@ -30,8 +30,7 @@ TF_DEVICE real transport_above(const struct continuity *d, real below, offset i,
                         at(d->ends, END_GROUND_RATE, i, j, 0);
     const real above = below + ((east + north) + growth);
     store(place(d->transports, TF_SWELLING, i, j, k),
-          -((is_circled(d->map, j) ? north : east + north) +
-            (k + 1 < d->nk ? below - above : -above)));
+          -((d->args.circled ? north : east + north) + (k + 1 < d->nk ? below - above : -above)));
     return above;
 }
 
@@ -47,6 +46,9 @@ TF_DEVICE void continuity(const struct continuity *d)
             FOR_WET (i, s, k) {
                 const real w = transport_above(d, load(below + i), s.i + i, s.j, k);
                 store(below + i, w);
+                for (int c = 0; c < TF_SWELLING + d->args.swelling; c++)
+                    prefetch(place(d->transports, c, s.i + i, s.j, k - 1));
+                prefetch(place(d->yield, 0, (s.i + i) & d->yield.column_mask, s.j, k - 1));
                 store(place(d->transports, TF_Z, s.i + i, s.j, k), w);
             }
     }

@@ -33,7 +33,7 @@ enum {
     MAP_CLEAR_LEVELS, /* those at which no closed face is within its stencil's reach */
     MAP_AREA,         /* e1t e2t */
     MAP_PER_AREA,
-    MAP_CIRCLED, /* 1 / e1t^2 in the rows whose east faces are left to remap.h, and otherwise 0 */
+    MAP_PER_WIDTH_SQUARED,               /* 1 / e1t^2, on land too */
     MAP_FACE_LEVELS,                     /* open levels of the face */
     MAP_FACE_AREA = MAP_FACE_LEVELS + 2, /* e1 e2 */
     MAP_FACE_ASPECT = MAP_FACE_AREA + 2, /* width of the face over the distance across it */
@@ -53,6 +53,8 @@ struct tf_step {
     int swelling; /* whether the volumes change; the thicknesses are then those after the step */
     int scheme;   /* enum tf_scheme */
     int tilted;   /* whether the levels follow terrain */
+    int circled;  /* whether the east faces are left to remap.h */
+    int unused;
 };
 
 /* The grid, and the flow records before and after the step. */
@@ -121,8 +123,6 @@ TF_DEVICE void expect_thicknesses(const struct flow *f, offset i, offset j, offs
     expect(f->e3v, 0, i & f->e3v.column_mask, j, k);
     expect(f->e3w, 0, i & f->e3w.column_mask, j, k + 1);
 }
-
-#define is_circled(map, j) (*place(map, MAP_CIRCLED, 0, j, 0) > 0)
 
 /* For 0 <= k <= nk. */
 TF_DEVICE mask is_bonded(struct input vertical, int nk, offset i, offset j, offset k)

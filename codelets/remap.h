@@ -1,9 +1,10 @@
-/* Carries and mixes the tracers along latitude circles, in the rows where the rest of the step has
- * left that out.
+/* Carries and mixes the tracers along latitude circles, after the rest of the step has left that
+ * out.
  *
  * What crosses a face is the fluid upstream of it, however many cells that fills, each with its
  * limited slope. So the step is conservative and makes no new extremum at any Courant number, and
- * the narrow cells at the poles do not set its length. Diffusion takes as many passes as it needs.
+ * the narrow cells at the poles do not set its length. Nor does diffusion, whose passes mix cells
+ * 1, 2, 4, ... apart until they have spread a tracer as far as it would go.
  *
  * A row that does not go round is closed into a ring by a boundless cell beyond each end. */
 #ifndef TF_CODELETS_REMAP_H
@@ -11,8 +12,6 @@
 
 #include "ring.h"
 #include "sides.h"
-
-#define TF_MOST_PASSES 64 /* each of which mixes a quarter of a cell through a face */
 
 struct remap_args {
     struct tf_step step;
@@ -29,15 +28,18 @@ TF_KERNEL_DATA(remap);
 /* Cell n of the ring is column n - ends, and face n lies east of it. */
 struct circle {
     offset count, ends, j, k;
-    int passes;
+    double diffused; /* K dt / dx^2 */
     TF_POINTER_OUT volume;
     TF_POINTER_OUT moved;    /* the volume that goes east through the face */
     TF_POINTER_OUT reach;    /* what multiplies the slope of the nearest cell upstream */
+    TF_POINTER_OUT sloped;   /* 1 in the cells that have a slope */
     TF_POINTER_OUT per_size; /* 1 over the volume afterwards */
-    TF_POINTER_OUT coupling; /* the volume that a pass of diffusion exchanges */
+    TF_POINTER_OUT
+    coupling; /* the lesser of those on both sides of the face, or 0 if it is closed */
     TF_POINTER_OUT q;
     TF_POINTER_OUT slope;
     TF_POINTER_OUT flux;
+    TF_POINTER_OUT spare;
 };
 
 /* The nth cell upstream of the faces from i on. */
@@ -56,11 +58,10 @@ TF_DEVICE real within(const struct circle *c, offset i, offset first, offset las
 
 #define face_levels(d, c, i) at((d)->map, MAP_FACE_LEVELS + TF_X, (i) - (c)->ends, (c)->j, 0)
 
-TF_DEVICE void measure_circle(const struct remap *d, const struct circle *c, offset cells,
-                              double diffused)
+TF_DEVICE void measure_circle(const struct remap *d, const struct circle *c)
 {
     const struct flow f = FLOW_OF(d);
-    FOR_AROUND (i, cells) {
+    FOR_AROUND (i, c->count) {
         const real volume =
             within(c, i, c->ends, c->ends, cell_volume(&f, i - c->ends, c->j, c->k));
         store(c->volume + i, pick(volume > 0, volume, splat(1e100)));
@@ -68,24 +69,28 @@ TF_DEVICE void measure_circle(const struct remap *d, const struct circle *c, off
               within(c, i, 0, c->ends,
                      f.step.dt * now(&f, at, transports, TF_X, i - c->ends, c->j, c->k)));
     }
-    close_ring(c->volume, cells);
-    close_ring(c->moved, cells);
-    FOR_AROUND (i, cells) {
+    close_ring(c->volume, c->count);
+    close_ring(c->moved, c->count);
+    FOR_AROUND (i, c->count) {
         const real moved = load(c->moved + i), nearest = upstream(c, c->volume, moved, i, 0),
                    taken = least(magnitude(moved), nearest);
         store(c->reach + i, taken * (1 - taken / nearest));
+        const real levels = least(face_levels(d, c, i - 1), face_levels(d, c, i));
+        store(c->sloped + i,
+              within(c, i, c->ends, c->ends,
+                     keep(splat((double)c->k) < levels, splat(f.step.advection != TF_UPWIND))));
+        expect(d->e3t, 0, i & d->e3t.column_mask, c->j, c->k);
+        expect_flow(&f, transports, TF_X, i, c->j, c->k);
         store(c->per_size + i,
               1 / (load(c->volume + i) + (around(c->moved, c->count, i - 1) - moved)));
     }
-    close_ring(c->per_size, cells);
-    FOR_AROUND (i, c->passes ? cells : 0) {
-        const real share = least(
-            diffused / c->passes * at(d->map, MAP_CIRCLED, i - c->ends, c->j, 0), splat(0.25));
-        store(c->coupling + i, within(c, i, c->ends, 2 * c->ends,
-                                      keep(splat((double)c->k) < face_levels(d, c, i),
-                                           share / most(load(c->per_size + i),
-                                                        around(c->per_size, c->count, i + 1)))));
-    }
+    close_ring(c->per_size, c->count);
+    FOR_AROUND (i, c->diffused > 0 ? c->count : 0)
+        store(c->coupling + i,
+              within(c, i, c->ends, 2 * c->ends,
+                     keep(splat((double)c->k) < face_levels(d, c, i),
+                          1 / most(load(c->per_size + i), around(c->per_size, c->count, i + 1)))));
+    close_ring(c->coupling, c->count);
 }
 
 /* Departures from the nearest cell keep a uniform tracer exact. */
@@ -106,21 +111,32 @@ TF_DEVICE real carried(const struct circle *c, offset i)
 
 TF_DEVICE void find_fluxes(const struct remap *d, const struct circle *c, offset tracer)
 {
-    const double sloped = d->args.step.advection != TF_UPWIND;
+
     FOR_AROUND (i, c->count)
         store(c->q + i, at(d->q, tracer, i - c->ends, c->j, c->k));
     close_ring(c->q, c->count);
     FOR_AROUND (i, c->count) {
         const real q = load(c->q + i), slope = half_slope(q - around(c->q, c->count, i - 1),
                                                           around(c->q, c->count, i + 1) - q);
-        const real levels = least(face_levels(d, c, i - 1), face_levels(d, c, i));
-        store(c->slope + i,
-              within(c, i, c->ends, c->ends, keep(splat((double)c->k) < levels, sloped * slope)));
+        store(c->slope + i, load(c->sloped + i) * slope);
     }
     close_ring(c->slope, c->count);
-    FOR_AROUND (i, c->count)
+    FOR_AROUND (i, c->count) {
         store(c->flux + i, carried(c, i));
+        expect(d->q, tracer, i, c->j, c->k);
+    }
     close_ring(c->flux, c->count);
+}
+
+/* Where many cells pass, the two fluxes nearly cancel. What their rounding leaves below 0 is 0. */
+TF_DEVICE real after_fluxes(const struct circle *c, offset i)
+{
+    const real q = load(c->q + i), per_size = load(c->per_size + i),
+               west = around(c->flux, c->count, i - 1), east = load(c->flux + i);
+    const real after = q + per_size * ((west - around(c->moved, c->count, i - 1) * q) -
+                                       (east - load(c->moved + i) * q));
+    return pick(after < -0x1p-44 * per_size * most(magnitude(west), magnitude(east)), after,
+                most(after, splat(0)));
 }
 
 TF_DEVICE void book_ends(const struct remap *d, const struct circle *c, offset tracer)
@@ -132,31 +148,38 @@ TF_DEVICE void book_ends(const struct remap *d, const struct circle *c, offset t
     }
 }
 
+/* A pass exchanges a quarter at most of the least volume between its two cells. */
 TF_DEVICE void diffuse_along(const struct circle *c)
 {
-    close_ring(c->q, c->count);
-    FOR_AROUND (i, c->count)
-        store(c->flux + i,
-              load(c->coupling + i) * (load(c->q + i) - around(c->q, c->count, i + 1)));
-    close_ring(c->flux, c->count);
-    FOR_AROUND (i, c->count)
-        store(c->q + i, load(c->q + i) + load(c->per_size + i) * (around(c->flux, c->count, i - 1) -
-                                                                  load(c->flux + i)));
+    TF_POINTER_OUT coupling = c->coupling;
+    double left = c->diffused; /* in units of the stride */
+    for (offset stride = 1; left > 0 && stride < c->count; stride *= 2) {
+        TF_POINTER_OUT longer = coupling == c->spare ? c->slope : c->spare;
+        const double share = left < 0.25 ? left : 0.25;
+        close_ring(c->q, c->count);
+        FOR_AROUND (i, c->count) {
+            store(c->flux + i, share * load(coupling + i) *
+                                   (load(c->q + i) - around(c->q, c->count, i + stride)));
+            store(longer + i, least(load(coupling + i), around(coupling, c->count, i + stride)));
+        }
+        close_ring(longer, c->count);
+        close_ring(c->flux, c->count);
+        FOR_AROUND (i, c->count)
+            store(c->q + i,
+                  load(c->q + i) + load(c->per_size + i) *
+                                       (around(c->flux, c->count, i - stride) - load(c->flux + i)));
+        coupling = longer;
+        left = (left - share) / 4;
+    }
 }
 
 TF_DEVICE void remap_tracer(const struct remap *d, const struct circle *c, offset tracer)
 {
     find_fluxes(d, c, tracer);
     book_ends(d, c, tracer);
-    FOR_AROUND (i, c->count) {
-        const real q = load(c->q + i);
-        const real gain =
-            (around(c->flux, c->count, i - 1) - around(c->moved, c->count, i - 1) * q) -
-            (load(c->flux + i) - load(c->moved + i) * q);
-        store(c->q + i, q + gain * load(c->per_size + i));
-    }
-    for (int pass = 0; pass < c->passes; pass++)
-        diffuse_along(c);
+    FOR_AROUND (i, c->count)
+        store(c->q + i, after_fluxes(c, i));
+    diffuse_along(c);
     SYNC();
     FOR_AROUND (i, d->ni)
         store(place(d->q, tracer, i, c->j, c->k),
@@ -164,17 +187,15 @@ TF_DEVICE void remap_tracer(const struct remap *d, const struct circle *c, offse
     SYNC();
 }
 
-/* A row that is not circled has no cells and no tracers, so that no barrier lies in a branch. */
 TF_DEVICE void remap(const struct remap *d)
 {
     FOR_CIRCLES (j, k, d) {
-        const double diffused = d->args.step.dt * *place(d->lateral, TF_X, 0, j, k),
-                     needed = 4 * diffused * *place(d->map, MAP_CIRCLED, 0, j, 0);
         const struct circle c = {d->ni + 2 * d->args.ends,
                                  d->args.ends,
                                  j,
                                  k,
-                                 needed < TF_MOST_PASSES ? (int)ceil(needed) : TF_MOST_PASSES,
+                                 d->args.step.dt * *place(d->lateral, TF_X, 0, j, k) *
+                                     *place(d->map, MAP_PER_WIDTH_SQUARED, 0, j, 0),
                                  ring(d, 0, j, k),
                                  ring(d, 1, j, k),
                                  ring(d, 2, j, k),
@@ -182,10 +203,12 @@ TF_DEVICE void remap(const struct remap *d)
                                  ring(d, 4, j, k),
                                  ring(d, 5, j, k),
                                  ring(d, 6, j, k),
-                                 ring(d, 7, j, k)};
-        const bool circled = is_circled(d->map, j);
-        measure_circle(d, &c, circled ? c.count : 0, diffused);
-        for (offset tracer = 0; tracer < (circled ? d->args.step.tracers : 0); tracer++)
+                                 ring(d, 7, j, k),
+                                 ring(d, 8, j, k),
+                                 ring(d, 9, j, k)};
+
+        measure_circle(d, &c);
+        for (offset tracer = 0; tracer < d->args.step.tracers; tracer++)
             remap_tracer(d, &c, tracer);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "kernel.h"
 
-#define TF_RINGS 8 /* for each circle */
+#define TF_RINGS 10 /* for each circle */
 #define TF_RING_LENGTH(nx) (((nx) / TF_WIDEST + 3) * TF_WIDEST)
 
 #ifdef TF_DEVICE
@@ -22,7 +22,7 @@ TF_DEVICE real around(TF_POINTER_IN values, offset nx, offset i)
  */
 TF_DEVICE void close_ring(TF_POINTER_OUT values, offset nx)
 {
-    for (offset i = 0; i < TF_LANES - 1 && nx > 0; i++)
+    for (offset i = 0; i < TF_LANES - 1; i++)
         values[nx + i] = values[i];
     SYNC();
 }

@@ -121,7 +121,7 @@ TF_DEVICE void tend_sides(const struct convection *d, const struct flow *f, cons
             for (offset k = s->top; k < s->bottom; k++)
                 for (offset i = 0; i < (side < TF_SOUTH ? 1 : s->width); i += TF_LANES) {
                     const struct edge e = {side, side == TF_EAST ? d->ni - 1 : s->i + i, s->j};
-                    if (stepping && (side >= TF_SOUTH || !is_circled(d->map, s->j)))
+                    if (stepping && (side >= TF_SOUTH || !f->step.circled))
                         radiate(d, f, s->even, tracer, e, k);
                     set_ghosts(d, tracer, e, k);
                 }

@@ -105,7 +105,7 @@ TF_DEVICE struct bound cell_bound(const struct stability *d, struct bounded c)
     c.per_room = 2 / room;
     UNROLLED
     for (int side = 0; side < 6; side++)
-        if (side / 2 == TF_X ? !is_circled(d->map, c.j) : side != 2 * TF_Z || c.k > 0 || c.before)
+        if (side / 2 == TF_X ? !d->args.step.circled : side != 2 * TF_Z || c.k > 0 || c.before)
             add_face(&sum, &c, side, side / 2 < TF_Z ? splat(1) : 1 - (side % 2 ? below : above));
     if (c.before && c.k + 1 == d->nk) {
         const double passing = is_ab2(c.earlier) ? 2 : 1;
@@ -156,6 +156,16 @@ TF_DEVICE void limit_slabs(const struct stability *d, const struct flow *earlier
                 const offset i = s.i + n;
                 const struct bounded cells = {earlier, later, i, s.j, k, d->args.before != 0};
                 struct bound sum = cell_bound(d, cells);
+                expect_thicknesses(earlier, i, s.j, k);
+                UNROLLED
+                for (int axis = TF_X; axis <= TF_Z; axis++) {
+                    if (axis != TF_X || !d->args.step.circled) {
+                        expect(earlier->transports, axis, i & d->transports.column_mask, s.j,
+                               k + axis / TF_Z);
+                        expect(later->transports, axis, i & d->transports.column_mask, s.j,
+                               k + axis / TF_Z);
+                    }
+                }
                 if (d->args.bonds)
                     sum = join_bounds(sum, bond_at(d, i, s.j, k) > 0, above, n, k == 0);
                 raise_to(place(d->limit, LIMIT_RATE, i, s.j, 0),

@@ -2,7 +2,7 @@
  *
  *     e3t + yield * the ground's change since the grid was made
  *
- * With dt > 0 it is that after the step of transport.h, when a circled row has yet to lose what
+ * With dt > 0 it is that after the step of transport.h, when a circled grid has yet to lose what
  * leaves its cells to the east and west. */
 #ifndef TF_CODELETS_SWELL_H
 #define TF_CODELETS_SWELL_H
@@ -32,7 +32,7 @@ TF_DEVICE void swell(const struct swell *d)
         if (d->args.thinnest)
             ground = least(first, second);
         real thickness = sample(d->e3t, 0, i, j, k) + sample(d->yield, 0, i, j, k) * ground;
-        if (is_circled(d->map, j))
+        if (f.step.circled)
             thickness = thickness + f.step.dt * at(d->map, MAP_PER_AREA, i, j, 0) *
                                         (now(&f, at, transports, TF_X, i, j, k) -
                                          now(&f, at, transports, TF_X, i - 1, j, k));

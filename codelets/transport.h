@@ -66,15 +66,21 @@ TF_DEVICE void flow_sideways(const struct convection *d, const struct flow *f, c
     struct strip west;
     FOR_UNKEPT (i, *s, k)
         put_fluxes(south, i, b, side_fluxes(d, f, b, TF_Y, s->i + i, s->j - 1, k, false));
-    const bool circled = is_circled(d->map, s->j);
     const struct fluxes none = {{splat(0)}};
-    FOR_FACES (i, *s, k) {
-        put_fluxes(&west, i, b,
-                   circled ? none
-                           : side_fluxes(d, f, b, TF_X, s->i + i - 1, s->j, k, is_clear(*s, i, k)));
-        expect_flow(f, transports, circled ? TF_Y : TF_X, s->i + i, s->j, k);
-        expect_flow(f, vertical, 0, s->i + i, s->j, k + 1);
-        expect_thicknesses(f, s->i + i, s->j, k);
+    if (f->step.circled) {
+        FOR_FACES (i, *s, k) {
+            put_fluxes(&west, i, b, none);
+            expect_flow(f, vertical, 0, s->i + i, s->j, k + 1);
+            expect_thicknesses(f, s->i + i, s->j, k);
+        }
+    } else {
+        FOR_FACES (i, *s, k) {
+            put_fluxes(&west, i, b,
+                       side_fluxes(d, f, b, TF_X, s->i + i - 1, s->j, k, is_clear(*s, i, k)));
+            expect_flow(f, transports, TF_X, s->i + i, s->j, k);
+            expect_flow(f, vertical, 0, s->i + i, s->j, k + 1);
+            expect_thicknesses(f, s->i + i, s->j, k);
+        }
     }
     FOR_WET (i, *s, k) {
         const struct fluxes north =

@@ -54,7 +54,8 @@ static void put_sea(const struct sea *sea, int margin)
 
 static const double *carry(const char *topology)
 {
-    run_case("grid: {mesh: mesh.nc, %s}\nflow: {files: flow.nc}\ntime: {step: 20, duration: %d}\n"
+    run_case("grid: {mesh: mesh.nc, sides: closed, %s}\nflow: {files: flow.nc, correction: "
+             "none}\ntime: {step: 20, duration: %d}\n"
              "diffusion: {lateral: 500, vertical: 0.1}\noutput: {precision: double}\n"
              "tracers: {q: {initial: {file: flow.nc}}}\n",
              topology, 20 * STEPS);

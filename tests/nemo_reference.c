@@ -65,7 +65,8 @@ static void compare(const char *file, const char *name, const double *after, con
 static void check_advection(char tracer)
 {
     const double *before = reference("state", text("%c_before", tracer));
-    const char *keys = text("flow: {files: '%s/state.nc', variables: {u: U, v: V, w: W}}", folder);
+    const char *keys = text(
+        "flow: {correction: none, files: '%s/state.nc', variables: {u: U, v: V, w: W}}", folder);
     const double tolerance = tracer == 'S' ? 2e-11 : 1e-12;
     compare("advection", text("muscl_%c", tracer), step("mesh_mask", before, dt, keys), before, dt,
             tolerance);
@@ -78,7 +79,8 @@ static void check_advection(char tracer)
 static void check_lateral_diffusion(char tracer)
 {
     const double *before = reference("state", text("%c_before", tracer));
-    const char *keys = text("flow: {files: [input.nc, '%s/lateral_diffusion.nc']}", folder);
+    const char *keys =
+        text("flow: {correction: none, files: [input.nc, '%s/lateral_diffusion.nc']}", folder);
     compare("lateral_diffusion", text("lap_%c", tracer), step("mesh_mask", before, 16 * dt, keys),
             before, 16 * dt, 1e-12);
 }
@@ -96,15 +98,16 @@ static void check_vertical_diffusion(char tracer)
             diffusivity[n] += pass * isoneutral[n];
         put_field("k", diffusivity, "m2/s");
         compare("vertical_diffusion", text("%c_after%s", tracer, pass ? "" : "_plain"),
-                step("mesh_mask", start, dt, "flow: {files: input.nc, variables: {kz: k}}"), NULL,
-                dt, 1e-12);
+                step("mesh_mask", start, dt,
+                     "flow: {correction: none, files: input.nc, variables: {kz: k}}"),
+                NULL, dt, 1e-12);
     }
 }
 
 static void check_overturning(void)
 {
     step("mesh_mask", reference("state", "T_mid"), dt,
-         text("flow: {files: '%s/state.nc'}", folder));
+         text("flow: {correction: none, files: '%s/state.nc'}", folder));
     const double *psi = get_variable("out/zonal.nc", "overturning", NULL),
                  *expected = reference("ptr", "overturning");
     double difference = 0, size = 0;

@@ -150,8 +150,7 @@ static int make_levels(const struct tf_fluid *f, struct tf_grid *grid, struct tf
         grid->depth_edges[k + 1] = grid->depth_edges[k] + volume / (4 * TF_PI * RADIUS * RADIUS);
         grid->depth[k] = 0.5 * (grid->depth_edges[k] + grid->depth_edges[k + 1]);
     }
-    grid->moving = true;
-    grid->circled = memset(TF_NEW(pool, bool, grid->ny), true, grid->ny);
+    grid->moving = grid->circled = true;
     grid->e3t = grid->e3u = grid->e3v = tf_layers_of_maps(pool, grid, f->initial.h);
     grid->e3w = tf_grid_spacing(grid, pool);
     return tf_grid_close(grid, err);

@@ -145,7 +145,8 @@ static void submit_version(const struct tf_balance *b, const struct tf_field *st
                                                      .stored = stored->blocks[tile],
                                                      .transports = transports->blocks[tile]});
         tf_submit_continuity(
-            stored->runtime, tf_tile_work(stored->tiling, tile), (struct continuity_args){swelling},
+            stored->runtime, tf_tile_work(stored->tiling, tile),
+            (struct continuity_args){swelling, stored->tiling->grid->circled},
             (union continuity_blocks){.map = g->map.blocks[tile],
                                       .yield = g->yield.blocks[tile],
                                       .ends = (swelling ? &version->ends : &g->map)->blocks[tile],

@@ -35,10 +35,9 @@ static double thickest_face(const struct search *s, int i, int j, int k)
 }
 
 /* Later parts of a step change some cells one by one, and so would part them. */
-static bool may_bond(const struct tf_grid *grid, int j, int k)
+static bool may_bond(const struct tf_grid *grid, int k)
 {
-    return k > 0 && !(grid->circled && grid->circled[j]) && !(k == 1 && grid->open.top) &&
-           !(k == grid->nz - 1 && grid->open.bottom);
+    return k > 0 && !(k == 1 && grid->open.top) && !(k == grid->nz - 1 && grid->open.bottom);
 }
 
 static void search_level(const struct search *s, int k)
@@ -53,7 +52,7 @@ static void search_level(const struct search *s, int k)
                 continue;
             const double own = s->maps[TF_T][column], above = s->joined[column],
                          face = thickest_face(s, i, j, k);
-            const bool bonded = may_bond(grid, j, k) &&
+            const bool bonded = may_bond(grid, k) &&
                                 (own < OF_NEIGHBOUR * above || above < OF_NEIGHBOUR * own ||
                                  own < OF_FACE * face || above < OF_FACE * s->thickest[column]);
             s->joined[column] = own + (bonded ? above : 0);
@@ -87,7 +86,8 @@ int tf_bonds_find(struct tf_bonds *bonds, struct tf_pool *pool, const struct tf_
 {
     const struct tf_grid *grid = tiling->grid;
     *bonds = (struct tf_bonds){.first = TF_NEW(pool, int, grid->nz + 1)};
-    if (!tiling->own_count || grid->moving || grid->region || is_smooth(thicknesses, grid->nz))
+    if (!tiling->own_count || grid->moving || grid->circled || grid->region ||
+        is_smooth(thicknesses, grid->nz))
         return TF_OK;
     struct tf_pool scratch = {0};
     const long columns = tf_grid_columns(grid);

@@ -51,7 +51,8 @@ static inline struct tf_step tf_flow_step(const struct tf_flow_state *flow, doub
                             flow->weight == 0,
                             flow->swelling,
                             method.scheme,
-                            method.tilted};
+                            method.tilted,
+                            flow->map->tiling->grid->circled};
 }
 
 /* Initialises those buffers of a task, from `flow` and `tile` in scope. */

@@ -19,7 +19,7 @@ struct reading {
     double *cells, *above;
     /* For a flow through faces. */
     enum tf_point point;
-    const double *ground;
+    const double *stretch;
     double *thickness, *spare;
 };
 
@@ -62,7 +62,7 @@ static int fill_gaps(const struct reading *r, int k, struct tf_box rows, struct 
             continue;
         const bool buried =
             grid->atlas->air && k > 0 && r->above &&
-            grid->depth[k] > grid->atlas->floor[column] - tf_atlas_cushion(grid, column);
+            grid->depth[k] > grid->atlas->floor[column] - grid->atlas->cushion[column];
         r->cells[column] = buried ? r->above[column] : 0;
         refused = refused < 0 && !buried && !r->fills ? column : refused;
         any = true;
@@ -108,7 +108,7 @@ static int read_transports(const void *self, int k, struct tf_box window, double
     r->above = r->cells;
     r->cells = spent;
     TF_TRY(read_cells(r, k, rows, err));
-    tf_atlas_thickness(grid, k, r->ground, rows, r->thickness);
+    tf_atlas_thickness(grid, k, r->stretch, rows, r->thickness);
     const double *lat = grid->atlas->points[1],
                  *widths = r->point == TF_U ? grid->e2[TF_U] : grid->e1[TF_V];
     for (int j = window.j; j < window.j + window.nj; j++) {
@@ -150,7 +150,7 @@ static int read_ground(const void *self, int record, double *change, struct tf_e
     for (long column = 0; column < tf_grid_columns(grid); column++) {
         change[column] = (change[column] - grid->atlas->pressure[column]) / TF_STANDARD_GRAVITY;
         if (!grid->levels[TF_T][column] ||
-            change[column] > -DEEPEST_DENT * tf_atlas_cushion(grid, column))
+            change[column] > -DEEPEST_DENT * grid->atlas->cushion[column])
             continue;
         struct tf_pool pool = {0};
         const struct tf_gridded *sp =
@@ -209,6 +209,9 @@ static int open_record(const void *self, int record, struct tf_pool *pool,
     if (ground)
         TF_TRY(read_ground(g, record, ground, err));
     out->ground = ground;
+    double *stretch = TF_NEW(pool, double, ground ? columns : 0);
+    for (long column = 0; column < columns && ground; column++)
+        stretch[column] = ground[column] / grid->atlas->cushion[column];
     if (grid->open.top && tf_inventory_has(g->inventory, TF_ROLE_W))
         TF_TRY(read_end(g, record, 0, pool, &out->top, err));
     if (grid->open.bottom && tf_inventory_has(g->inventory, TF_ROLE_W))
@@ -219,7 +222,7 @@ static int open_record(const void *self, int record, struct tf_pool *pool,
         *r = begin_reading(g, TF_ROLE_U + axis, record, pool);
         r->above = above;
         r->point = TF_U + axis;
-        r->ground = ground;
+        r->stretch = ground ? stretch : NULL;
         r->thickness = thickness;
         r->spare = TF_NEW(pool, double, 2 * grid->nx);
         out->transports[axis] = (struct tf_layers){TF_VOLUME, r->point, .read = read_transports, r};

@@ -2,6 +2,7 @@
 #include "flow/geographic.h"
 
 #include "base/numbers.h"
+#include "faces.h"
 #include "io/chart.h"
 #include "io/levels.h"
 #include "io/view.h"
@@ -198,5 +199,7 @@ int tf_geographic_grid(struct tf_grid *grid, struct tf_inventory *inventory, str
     TF_TRY(tf_inventory_has(inventory, TF_ROLE_GROUND) ? lay_ground(&m, ground, err)
                                                        : find_floor(&m, err));
     open_bounds(&m);
+    /* The fastest winds are zonal, so circling pays away from the poles too. */
+    grid->circled = atlas->air && m.c->advection != TF_SPLINE && m.c->time.scheme != TF_AB2;
     return tf_atlas_close(grid, pool, err);
 }

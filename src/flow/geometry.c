@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum quantity { LEVELS, CLEAR_LEVELS, AREA, PER_AREA, CIRCLED, ASPECT };
+enum quantity { LEVELS, CLEAR_LEVELS, AREA, PER_AREA, PER_WIDTH_SQUARED, ASPECT };
 
 struct metric {
     const struct tf_grid *grid;
@@ -39,10 +39,8 @@ static int read_metric(const void *self, int k, struct tf_box window, double *ma
             map[column] = clear_levels(m->grid, column);
         else if (m->quantity == PER_AREA)
             map[column] = 1 / (e1[column] * e2[column]);
-        else if (m->quantity == CIRCLED)
-            map[column] = m->grid->circled && m->grid->circled[column / m->grid->nx]
-                              ? 1 / (e1[column] * e1[column])
-                              : 0;
+        else if (m->quantity == PER_WIDTH_SQUARED)
+            map[column] = 1 / (e1[column] * e1[column]);
         else if (m->quantity == AREA)
             map[column] = e1[column] * e2[column];
         else
@@ -58,7 +56,7 @@ static struct tf_layers metric(struct tf_pool *pool, struct metric m)
     const bool is_size = m.quantity == AREA || m.quantity == PER_AREA || m.quantity == ASPECT;
     return (struct tf_layers){TF_MAP,         m.point,
                               .dry = is_size, .read = read_metric,
-                              self,           .unmasked = m.quantity == CIRCLED};
+                              self,           .unmasked = m.quantity == PER_WIDTH_SQUARED};
 }
 
 static int load_maps(struct tf_geometry *geometry, struct tf_pool *pool, const struct tf_grid *grid,
@@ -68,7 +66,7 @@ static int load_maps(struct tf_geometry *geometry, struct tf_pool *pool, const s
     map[MAP_LEVELS] = metric(pool, (struct metric){grid, LEVELS, TF_T});
     map[MAP_CLEAR_LEVELS] = metric(pool, (struct metric){grid, CLEAR_LEVELS, TF_T});
     map[MAP_PER_AREA] = metric(pool, (struct metric){grid, PER_AREA, TF_T});
-    map[MAP_CIRCLED] = metric(pool, (struct metric){grid, CIRCLED, TF_T});
+    map[MAP_PER_WIDTH_SQUARED] = metric(pool, (struct metric){grid, PER_WIDTH_SQUARED, TF_T});
     map[MAP_AREA] = metric(pool, (struct metric){grid, AREA, TF_T});
     for (int axis = TF_X; axis <= TF_Y; axis++) {
         map[MAP_FACE_LEVELS + axis] = metric(pool, (struct metric){grid, LEVELS, TF_U + axis});

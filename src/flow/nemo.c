@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#define LAND_VALUE 1e15 /* and beyond */
-
 struct nemo {
     struct tf_inventory *inventory;
     const struct tf_grid *grid;
@@ -40,29 +38,52 @@ static bool wanted(const struct tf_inventory *inventory, enum tf_role role, bool
     return role < TF_ROLE_E3T || (hydrography && role != TF_ROLE_GROUND);
 }
 
+/* How much better the flow at a side fits that through the next faces in than a wall's would. */
+struct evidence {
+    long faces;
+    double for_cut;
+};
+
+/* The files lack the west and south faces, so the line through the next two stands in for those. */
+static int weigh_side(struct evidence *evidence, struct tf_inventory *inventory,
+                      const struct tf_grid *grid, int axis, bool far, double *map,
+                      struct tf_error *err)
+{
+    const struct tf_gridded *g = &tf_inventory_entry(inventory, TF_ROLE_U + axis, 0)->gridded;
+    const int length = axis ? grid->ny : grid->nx, edge = far ? length - 1 : 0,
+              first = far ? length - 2 : 0;
+    if (length < 3 || g->variable->nx < grid->nx ||
+        (axis ? grid->periodic_y || (far && grid->fold) : grid->periodic_x))
+        return TF_OK;
+    TF_TRY(tf_gridded_read(g->variable, g->record, 0, grid,
+                           axis ? (struct tf_box){0, first, grid->nx, 2}
+                                : (struct tf_box){first, 0, 2, grid->ny},
+                           map, err));
+    const struct tf_box side =
+        axis ? (struct tf_box){0, edge, grid->nx, 1} : (struct tf_box){edge, 0, 1, grid->ny};
+    const long inward = (far ? -1L : 1L) * (axis ? grid->nx : 1);
+    const int *open = grid->levels[TF_U + axis];
+    TF_EACH_COLUMN (column, side, grid->nx)
+        if (open[column + inward] && (far || open[column])) {
+            const double inner = map[far ? column + inward : column],
+                         outer = far ? map[column] : 2 * inner - map[column + inward];
+            evidence->faces++;
+            evidence->for_cut +=
+                (far ? inner * inner : outer * outer) - (outer - inner) * (outer - inner);
+        }
+    return TF_OK;
+}
+
 /* NEMO's own domains end in land. Where the sea touches the edge instead, the first record tells a
- * cut from a wall: it has flow through the east and north sides, and no gaps there. */
+ * cut from a wall, beyond which a file may hold anything. */
 static int is_cut_out(struct tf_inventory *inventory, const struct tf_grid *grid, double *map,
                       bool *cut, struct tf_error *err)
 {
-    const struct tf_sides wet = tf_grid_wet_sides(grid);
-    long faces = 0, moving = 0, gaps = 0;
-    for (int axis = 0; axis < 2; axis++) {
-        const struct tf_gridded *g = &tf_inventory_entry(inventory, TF_ROLE_U + axis, 0)->gridded;
-        const struct tf_box side = axis ? (struct tf_box){0, grid->ny - 1, grid->nx, 1}
-                                        : (struct tf_box){grid->nx - 1, 0, 1, grid->ny};
-        if (!(axis ? wet.north : wet.east_and_west) || g->variable->nx < grid->nx)
-            continue;
-        TF_TRY(tf_gridded_read(g->variable, g->record, 0, grid, side, map, err));
-        TF_EACH_COLUMN (column, side, grid->nx)
-            if (grid->levels[TF_T][column]) {
-                faces++;
-                moving += map[column] != 0;
-                gaps += !(fabs(map[column]) < LAND_VALUE);
-            }
-    }
-    *cut = faces ? moving > 0 && gaps == 0
-                 : inventory->sequences[TF_ROLE_U].entries->gridded.variable->nx > 1;
+    struct evidence evidence = {0};
+    for (int far = 1; far >= 0 && !evidence.faces; far--)
+        for (int axis = 0; axis < 2; axis++)
+            TF_TRY(weigh_side(&evidence, inventory, grid, axis, far, map, err));
+    *cut = evidence.for_cut > 0;
     return TF_OK;
 }
 

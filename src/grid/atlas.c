@@ -2,9 +2,8 @@
 
 #include "base/numbers.h"
 
-/* Rows under this share of the widest are circled, if any is under the second. */
-#define CIRCLED_WIDTH 0.6
-#define NARROW_WIDTH 0.35
+#define CUSHION (200 * TF_HECTOPASCAL)
+#define NARROW_WIDTH 0.35 /* of the widest cell */
 
 /* The wedges round points on a pole would be half as long as other cells, and empty four times as
  * fast. So they share their two rows' span evenly with the next row. */
@@ -51,28 +50,37 @@ void tf_atlas_ground(struct tf_grid *grid, const double *pressure)
     }
 }
 
-static inline double lower_edge(const struct tf_grid *grid, long column, int k)
+/* Of level k, each cell's thickness and its share of the cushion, times these weights. */
+static void weigh_cells(const struct tf_grid *grid, int k, double of_thickness,
+                        const double *of_share, struct tf_box rows, double *map)
 {
-    return k + 1 == grid->levels[TF_T][column] ? grid->atlas->floor[column]
-                                               : grid->depth_edges[k + 1];
+    const struct tf_atlas *atlas = grid->atlas;
+    const double upper = grid->depth_edges[k], usual = grid->depth_edges[k + 1],
+                 next = k + 1 < grid->nz ? grid->depth[k + 1] : INFINITY;
+    const double *floor = atlas->floor, *cushion = atlas->cushion;
+    for (int j = rows.j; j < rows.j + rows.nj; j++) {
+        const long first = (long)j * grid->nx, end = first + grid->nx;
+        if (next < atlas->highest_cushion[j]) {
+#pragma omp simd
+            for (long column = first; column < end; column++)
+                map[column] = of_thickness * (usual - upper);
+            continue;
+        }
+#pragma omp simd
+        for (long column = first; column < end; column++) {
+            const double ground = floor[column], top = ground - cushion[column],
+                         lower = next < ground ? usual : ground;
+            const double inside = lower - (top > upper ? top : upper);
+            map[column] =
+                of_thickness * (lower - upper) + of_share[column] * (inside > 0 ? inside : 0);
+        }
+    }
 }
 
-/* A cell's share of the cushion. */
-static inline double yield_of(const struct tf_grid *grid, long column, int k)
+void tf_atlas_thickness(const struct tf_grid *grid, int k, const double *stretch,
+                        struct tf_box rows, double *map)
 {
-    const double cushion = tf_atlas_cushion(grid, column),
-                 top = grid->atlas->floor[column] - cushion;
-    const double inside =
-        lower_edge(grid, column, k) - (top > grid->depth_edges[k] ? top : grid->depth_edges[k]);
-    return inside > 0 ? inside / cushion : 0;
-}
-
-void tf_atlas_thickness(const struct tf_grid *grid, int k, const double *change, struct tf_box rows,
-                        double *map)
-{
-    TF_EACH_COLUMN (column, rows, grid->nx)
-        map[column] = lower_edge(grid, column, k) - grid->depth_edges[k] +
-                      (change ? yield_of(grid, column, k) * change[column] : 0);
+    weigh_cells(grid, k, 1, stretch ? stretch : grid->atlas->unstretched, rows, map);
 }
 
 struct tf_box tf_atlas_rows(const struct tf_grid *grid, struct tf_box window)
@@ -116,14 +124,48 @@ static int read_thickness(const void *self, int k, struct tf_box window, double 
     return TF_OK;
 }
 
+struct yield {
+    const struct tf_grid *grid;
+    double *per_cushion;
+};
+
 static int read_yield(const void *self, int k, struct tf_box window, double *map,
                       struct tf_error *err)
 {
     (void)err;
-    const struct tf_grid *grid = self;
-    TF_EACH_COLUMN (column, window, grid->nx)
-        map[column] = yield_of(grid, column, k);
+    const struct yield *y = self;
+    weigh_cells(y->grid, k, 0, y->per_cushion, window, map);
     return TF_OK;
+}
+
+static struct tf_layers yield_of(const struct tf_grid *grid, struct tf_pool *pool)
+{
+    struct yield *y = TF_NEW(pool, struct yield, 1);
+    *y = (struct yield){grid, TF_NEW(pool, double, tf_grid_columns(grid))};
+    for (long column = 0; column < tf_grid_columns(grid); column++)
+        y->per_cushion[column] = 1 / grid->atlas->cushion[column];
+    return (struct tf_layers){TF_VOLUME, .read = read_yield, y};
+}
+
+static void lay_cushion(const struct tf_grid *grid, struct tf_pool *pool)
+{
+    struct tf_atlas *atlas = grid->atlas;
+    atlas->cushion = TF_NEW(pool, double, tf_grid_columns(grid));
+    atlas->unstretched = TF_NEW(pool, double, tf_grid_columns(grid));
+    atlas->highest_cushion = TF_NEW(pool, double, grid->ny);
+    for (long j = 0, column = 0; j < grid->ny; j++) {
+        atlas->highest_cushion[j] = INFINITY;
+        for (int i = 0; i < grid->nx; i++, column++) {
+            if (!atlas->pressure)
+                atlas->floor[column] = grid->depth_edges[grid->levels[TF_T][column]];
+            atlas->cushion[column] =
+                grid->levels[TF_T][column]
+                    ? fmin(CUSHION, atlas->floor[column] - grid->depth_edges[0])
+                    : CUSHION;
+            atlas->highest_cushion[j] =
+                fmin(atlas->highest_cushion[j], atlas->floor[column] - atlas->cushion[column]);
+        }
+    }
 }
 
 static void set_thicknesses(struct tf_grid *grid, struct tf_pool *pool)
@@ -145,30 +187,24 @@ static void set_thicknesses(struct tf_grid *grid, struct tf_pool *pool)
     }
     grid->e3w = tf_grid_spacing(grid, pool);
     if (grid->moving)
-        grid->yield = (struct tf_layers){TF_VOLUME, .read = read_yield, grid};
+        grid->yield = yield_of(grid, pool);
 }
 
-static void circle_narrow_rows(struct tf_grid *grid, struct tf_pool *pool)
+static bool has_narrow_rows(const struct tf_grid *grid)
 {
-    const double *width = grid->e1[TF_T];
     double widest = 0, narrowest = INFINITY;
-    for (long column = 0; column < tf_grid_columns(grid); column++) {
-        const double first_in_row = width[column - column % grid->nx];
-        widest = fmax(widest, first_in_row);
-        narrowest = grid->levels[TF_T][column] ? fmin(narrowest, first_in_row) : narrowest;
-    }
-    if (narrowest >= NARROW_WIDTH * widest)
-        return;
-    grid->circled = TF_NEW(pool, bool, grid->ny);
-    for (long j = 0; j < grid->ny; j++)
-        grid->circled[j] = width[j * grid->nx] < CIRCLED_WIDTH * widest;
+    for (long column = 0; column < tf_grid_columns(grid); column++)
+        if (grid->levels[TF_T][column]) {
+            widest = fmax(widest, grid->e1[TF_T][column]);
+            narrowest = fmin(narrowest, grid->e1[TF_T][column]);
+        }
+    return narrowest < NARROW_WIDTH * widest;
 }
 
 int tf_atlas_close(struct tf_grid *grid, struct tf_pool *pool, struct tf_error *err)
 {
-    for (long column = 0; column < tf_grid_columns(grid) && !grid->atlas->pressure; column++)
-        grid->atlas->floor[column] = grid->depth_edges[grid->levels[TF_T][column]];
+    lay_cushion(grid, pool);
     set_thicknesses(grid, pool);
-    circle_narrow_rows(grid, pool);
+    grid->circled |= has_narrow_rows(grid);
     return tf_grid_close(grid, err);
 }

@@ -23,6 +23,10 @@ struct tf_atlas {
 
     double *floor;          /* a map of depths: the ground, or where the last wet level ends */
     const double *pressure; /* the map at the ground that the grid was made from [Pa], or NULL */
+
+    /* A map of how much of the air above the ground takes up a change of that pressure; the least
+     * depth at which it begins in each row; and a map of zeros. */
+    double *cushion, *highest_cushion, *unstretched;
 };
 
 /* Sets the positions and sizes, from the atlas's cells and axes. The grid keeps the atlas. */
@@ -58,16 +62,10 @@ static inline int tf_grid_stored_level(const struct tf_grid *grid, int k)
     return grid->atlas && grid->atlas->bottom_first ? grid->nz - 1 - k : k;
 }
 
-/* When the ground's pressure changes, so much of the air above it takes that up. */
-static inline double tf_atlas_cushion(const struct tf_grid *grid, long column)
-{
-    const double whole = grid->atlas->floor[column] - grid->depth_edges[0];
-    return whole < 200 * TF_HECTOPASCAL ? whole : 200 * TF_HECTOPASCAL;
-}
-
-/* The cells of level k in some whole rows, under a map of the ground's changes, or NULL. */
-void tf_atlas_thickness(const struct tf_grid *grid, int k, const double *change, struct tf_box rows,
-                        double *map);
+/* The cells of level k in some whole rows, with each cushion stretched by a share of itself; NULL
+ * for none. */
+void tf_atlas_thickness(const struct tf_grid *grid, int k, const double *stretch,
+                        struct tf_box rows, double *map);
 
 /* The whole rows that the faces of a window lie between. */
 struct tf_box tf_atlas_rows(const struct tf_grid *grid, struct tf_box window);

@@ -72,7 +72,7 @@ struct tf_grid {
     struct tf_layers e3t, e3u, e3v, e3w;
     bool moving;            /* whether the first three change in time */
     struct tf_layers yield; /* where the ground moves: each cell's share of its column's change */
-    bool *circled;          /* or NULL: the rows whose east faces are left to codelets/remap.h */
+    bool circled;           /* whether its east faces are left to codelets/remap.h */
     double *depth;          /* nominal, of each level's centre [m] */
     double *depth_edges;    /* nz + 1 of them */
 

@@ -102,16 +102,34 @@ static void span(const struct tf_view *view, enum tf_along along, int from, int 
     *length = end - *start;
 }
 
+/* Whether some indices follow each other by a step, and fill their span. */
+static bool runs_on(const int *indices, int count, int span, int step)
+{
+    bool runs = count == span;
+    for (int n = 1; n < count; n++)
+        runs &= indices[n] == indices[n - 1] + step;
+    return runs;
+}
+
 int tf_view_read(const struct tf_view *view, int record, int k, struct tf_box window, double *map,
                  struct tf_error *err)
 {
     struct tf_box box;
     span(view, TF_ALONG_X, window.i, window.ni, &box.i, &box.ni);
     span(view, TF_ALONG_Y, window.j, window.nj, &box.j, &box.nj);
+    const int *rows = view->first[TF_ALONG_Y] + window.j, nx = view->grid->nx,
+              level = view->first[TF_ALONG_Z][k];
+    const bool northward = rows[0] == box.j;
+    if (runs_on(view->first[TF_ALONG_X] + window.i, window.ni, box.ni, 1) &&
+        runs_on(rows, window.nj, box.nj, northward ? 1 : -1))
+        return tf_variable_read(view->variable, record, level, box,
+                                map + (long)(window.j + (northward ? 0 : window.nj - 1)) * nx +
+                                    window.i,
+                                northward ? nx : -nx, err);
+
     struct tf_pool pool = {0};
     double *stored = tf_alloc_raw(&pool, sizeof(double) * box.ni * box.nj);
-    const int status = tf_variable_read(view->variable, record, view->first[TF_ALONG_Z][k], box,
-                                        stored, box.ni, err);
+    const int status = tf_variable_read(view->variable, record, level, box, stored, box.ni, err);
     const int *first = view->first[TF_ALONG_X], *last = view->last[TF_ALONG_X];
     for (long j = window.j; j < window.j + window.nj && status == TF_OK; j++) {
         const double *from = stored + (long)(view->first[TF_ALONG_Y][j] - box.j) * box.ni;

@@ -55,7 +55,7 @@ int tf_runtime_tile(const struct tf_runtime *runtime, struct tf_pool *pool,
                                              .max_cells = 1L << 30,
                                              .ranks = ranks->count,
                                              .rank = ranks->rank};
-    request.whole_rows = grid->circled != NULL;
+    request.whole_rows = grid->circled;
     return tf_tiling_make(tiling, pool, grid, request, err);
 }
 

@@ -56,13 +56,6 @@ int tf_transport_begin(struct tf_transport *t, const struct tf_flow_state *flow,
     return TF_OK;
 }
 
-static bool has_circled_rows(const struct tf_tiling *tiling, int tile)
-{
-    const bool *circled = tiling->grid->circled;
-    const struct tf_box box = tiling->tiles[tile].box;
-    return circled && (circled[box.j] || circled[box.j + box.nj - 1]);
-}
-
 static void submit_tile(const struct tf_transport *t, const struct tf_flow_state *flow, int tile,
                         struct transport_args args)
 {
@@ -90,7 +83,7 @@ static void submit_tile(const struct tf_transport *t, const struct tf_flow_state
                 TF_FLOW_BLOCKS.rates = blocks.rates, .releases = blocks.releases, .q = blocks.q,
                 .next = blocks.next, .ledger = blocks.ledger, .ends = flow->ends->blocks[tile],
                 .later_ends = flow->later_ends->blocks[tile], .beyond = t->beyond.blocks[tile]});
-    if (has_circled_rows(t->q.tiling, tile))
+    if (grid->circled)
         tf_submit_remap(runtime, work,
                         (struct remap_args){args.step, !grid->periodic_x, grid->open.east_and_west},
                         (union remap_blocks){TF_FLOW_BLOCKS.q = blocks.next, .rim = blocks.rim,
