@@ -119,7 +119,8 @@ opencl_source.c: codelets/opencl.cl $(kernel_headers)
 examples = \
     doc/examples/galewsky.yaml doc/examples/global.yaml doc/examples/gyre.yaml \
     doc/examples/hills.yaml doc/examples/ocean-offline.yaml doc/examples/plume.yaml \
-    doc/examples/williamson2.yaml doc/examples/williamson5.yaml doc/examples/williamson6.yaml
+    doc/examples/williamson2.yaml doc/examples/williamson5.yaml doc/examples/williamson6.yaml \
+    doc/examples/winds.yaml
 
 examples.c: $(examples) Makefile
 	$(AM_V_GEN){ echo '#include "case/case.h"'; echo 'const struct tf_example tf_examples[] = {'; \
@@ -128,8 +129,10 @@ examples.c: $(examples) Makefile
 	done; echo '{0}};'; } >$@
 
 dist_doc_DATA = README.md CHANGELOG.md LICENSE doc/architecture.md doc/atmosphere.md doc/clusters.md \
-    doc/dynamics.md doc/files.md doc/install.md doc/keys.md doc/numerics.md doc/performance.md \
-    doc/running.md doc/solver.md
+    doc/downloads.md doc/dynamics.md doc/files.md doc/install.md doc/keys.md doc/numerics.md \
+    doc/performance.md doc/running.md doc/solver.md
+casedir = $(docdir)/cases
+dist_case_DATA = doc/cases/era5.yaml doc/cases/glorys.yaml
 exampledir = $(docdir)/examples
 dist_example_DATA = $(examples)
 EXTRA_DIST = bootstrap codelets/cuda.cu codelets/opencl.cl

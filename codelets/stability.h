@@ -45,19 +45,20 @@ struct bound {
 struct bounded {
     const struct flow *earlier, *later;
     offset i, j, k;
-    bool before;
+    bool before, clear;
     real per_room; /* 2 over their volume, with that of the cells bonded to them */
 };
 
 /* Face `side` of a cell: west, east, south, north, top, bottom. */
-TF_DEVICE struct face cell_face(const struct flow *f, int side, offset i, offset j, offset k)
+TF_DEVICE struct face cell_face(const struct flow *f, int side, offset i, offset j, offset k,
+                                bool clear)
 {
     const offset far = side % 2;
     if (side / 2 == TF_X)
-        return side_face(f, TF_X, i - 1 + far, j, k, false);
+        return side_face(f, TF_X, i - 1 + far, j, k, clear);
     if (side / 2 == TF_Y)
-        return side_face(f, TF_Y, i, j - 1 + far, k, false);
-    struct face face = level_face(f, i, j, k + far, false);
+        return side_face(f, TF_Y, i, j - 1 + far, k, clear);
+    struct face face = level_face(f, i, j, k + far, clear);
     face.conductance = splat(0); /* it is implicit */
     return face;
 }
@@ -72,7 +73,7 @@ TF_DEVICE void add_face(struct bound *sum, const struct bounded *c, int side, re
     real b[2];
     UNROLLED
     for (int end = 0; end < 2; end++) {
-        const struct face face = cell_face(end ? c->later : f, side, c->i, c->j, c->k);
+        const struct face face = cell_face(end ? c->later : f, side, c->i, c->j, c->k, c->clear);
         const real outward = counts * (side % 2 ? face.transport : -face.transport);
         const real rising = sloped * face.backward * most(outward, splat(0)),
                    courant = least(face.courant, magnitude(outward) * c->per_room);
@@ -154,7 +155,8 @@ TF_DEVICE void limit_slabs(const struct stability *d, const struct flow *earlier
         for (offset k = 0; k < s.depth; k++)
             FOR_WET (n, s, k) {
                 const offset i = s.i + n;
-                const struct bounded cells = {earlier, later, i, s.j, k, d->args.before != 0};
+                const struct bounded cells = {
+                    earlier, later, i, s.j, k, d->args.before != 0, is_clear(s, n, k)};
                 struct bound sum = cell_bound(d, cells);
                 expect_thicknesses(earlier, i, s.j, k);
                 UNROLLED

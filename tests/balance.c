@@ -215,10 +215,9 @@ TEST(any_wind_keeps_bounds_and_budgets)
             put_field("wind.nc", &l, "xyt", "sp", ground, "units=Pa");
         if (kind == 3)
             put_field("wind.nc", &l, "xyzt", "w", ascent, "units=Pa/s");
-        const char *keys = text(
-            AIR
-            "flow: {files: wind.nc, repeat: true}\ndiffusion: {lateral: %g}\ntime: {duration: 40 h",
-            1e6 * (trial % 3));
+        const char *keys = text(AIR "flow: {files: wind.nc, repeat: true}\ndiffusion: {lateral: "
+                                    "%g}\nadvection: %s\ntime: {scheme: euler, duration: 40 h",
+                                1e6 * (trial % 3), area == 3 && kind % 2 ? "spline" : "muscl");
         options.runtime = (struct tf_runtime_options){1};
         const json_t *summary = run_hard(keys);
         assert_sound(summary, area == 0 && kind < 3);

@@ -22,8 +22,10 @@ check "a progress bar on a terminal" on_a_terminal
 
 printed_example() {
     tileflow example "$1" >"$1.yaml"
-    run printed "$1.yaml" --steps 2 --set 'grid.size=[60,50,9]'
-    run built-in "$1" --steps 2 --set 'grid.size=[60,50,9]'
+    local options=(--steps 2 --set 'grid.size=[60,50,9]')
+    grep -q size "$1.yaml" || options=(--steps 2)
+    run printed "$1.yaml" "${options[@]}"
+    run built-in "$1" "${options[@]}"
     same_results printed built-in
 }
 for name in $(tileflow example | cut -d' ' -f1); do check "example $name" printed_example "$name"; done

@@ -262,6 +262,32 @@ TEST(a_source_finds_its_level)
     assert_non_null(strstr(refusal("%s depth: 10}]}}", base), "give a height or a pressure"));
 }
 
-RUN_TESTS(T(a_region_in_every_layout), T(the_globe_in_every_layout),
-          T(each_file_has_a_layout_of_its_own),
+static double shelf(struct place p)
+{
+    return p.lon < 163 || (p.lon < 170 && fabs(p.level) > 10) ? NAN : 0.1;
+}
+
+TEST(the_floor_lies_where_values_are_missing)
+{
+    const double side = TF_EARTH_RADIUS * TF_DEGREE,
+                 strip = side * 2 * TF_EARTH_RADIUS * sin(TF_DEGREE);
+    const struct axis depths[] = {{"depth", "units=METERS", 3, (double[]){2, 8, 20}},
+                                  {"z", "units=m;positive=up", 3, (double[]){-20, -8, -2}},
+                                  {"depth", "units=m;bounds=edges", 3, (double[]){2, 8, 20}}};
+    for (int n = 0; n < TF_COUNT(depths); n++) {
+        const struct layout l = {{longitudes(160, 1, 20), latitudes(-0.5, 1, 2), depths[n]}};
+        put_axes("sea.nc", &l);
+        put_field("sea.nc", &l, "xyz", "u", shelf, "units=m/s");
+        put_field("sea.nc", &l, "xyz", "v", shelf, "units=m/s");
+        if (n == 2)
+            put_variable("sea.nc", "edges", "depth=3 two=2", (double[]){0, 4, 4, 12, 12, 30}, "");
+        const json_t *summary =
+            run_case("flow: {files: sea.nc}\ntime: {duration: 1 h}\ntracers: {q: {initial: 1}}");
+        assert_near(number(summary, "volume") / strip, n < 2 ? 7 * 14 + 10 * 26 : 7 * 12 + 10 * 30,
+                    1e-9);
+    }
+}
+
+RUN_TESTS(T(the_floor_lies_where_values_are_missing), T(a_region_in_every_layout),
+          T(the_globe_in_every_layout), T(each_file_has_a_layout_of_its_own),
           T(what_is_ambiguous_is_refused_by_its_cause_and_its_key), T(a_source_finds_its_level))

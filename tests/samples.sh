@@ -19,6 +19,8 @@ END
         and .age.min == 0 and .age.max <= 10 and all(.[].budget; .residual / ([.initial, .source] | max) | near(0; 1e-12)))'
 }
 
+closed='.correction_relative > 0 and all(.tracers | .uniform, .dye; .budget.boundary / .budget.final | near(0; 1e-12))'
+
 # diagnoses MESH WET VOLUME MEAN PSI-MAX PSI-MIN HEAT FILE...
 diagnoses() {
     tileflow diagnose --mesh "$1" "${@:8}" --out out --overwrite
@@ -29,6 +31,7 @@ diagnoses() {
 xbasin() {
     data samples/xbasin
     carries "$data/xnemogcm.domcfg_fr.nc" "$data/xnemogcm.nemo.nc" 'lon: 10, lat: 40'
+    holds out "$closed"
     diagnoses "$data/xnemogcm.domcfg_fr.nc" 23940 8.0945285e16 2.746690 7.661923 -2.650716 135.81193 "$data/xnemogcm.nemo.nc"
     holds out '[.overturning_max_k, .overturning_max_j, .heat_transport_max_j] == [5, 3, 5]'
 }
@@ -38,6 +41,7 @@ gyre() {
     data "samples/xnemogcm/nemo-$1"
     shift
     carries "$data/mesh_mask.nc" "$data/*_grid_?.nc" 'i: 5, j: 5'
+    holds out "$closed"
     jq .tracers out/summary.json >expected
     for mesh in "$data"/domain_cfg_out.nc "$data"/split; do
         [ -e "$mesh" ] || continue
@@ -53,7 +57,7 @@ check "GYRE of NEMO 5.0" gyre 5.0 1800 2.0846220e14 19.448752 0.047668 -0.030937
 mercator() {
     data samples/plasticparcels
     carries "$data/test_*_mesh_?gr.nc" "$data/test_[UVK]*_2020-*.nc" 'lon: 18.3, lat: 35' --set time.duration=auto
-    holds out '.start == "2020-01-04 12:00:00" and .date == "2020-01-05 12:00:00"'
+    holds out '.start == "2020-01-04 12:00:00" and .date == "2020-01-05 12:00:00" and .tracers.dye.budget.boundary < 0 and .correction_relative < 1e-3'
 }
 check "Mercator's cut-out: a split mesh, and a file for each variable and day" mercator
 

@@ -40,6 +40,34 @@ static inline long tf_modulo(long n, long period)
     return (n % period + period) % period;
 }
 
+/* The first of the two neighbours round x, in a list that rises or falls and whose items lie
+ * `stride` apart; beyond the list, of the two at that end. */
+static inline int tf_interval_of(const double *list, long stride, int count, double x)
+{
+    const int rises = list[0] <= list[(count - 1) * stride];
+    int low = 0, high = count - 1;
+    while (high - low > 1) {
+        const int middle = (low + high) / 2;
+        *((list[middle * stride] <= x) == rises ? &low : &high) = middle;
+    }
+    return low;
+}
+
+/* Between two neighbours in such a list, whose ends hold beyond it. */
+struct tf_between {
+    int first, second;
+    double weight;
+};
+
+static inline struct tf_between tf_find_between(const double *list, long stride, int count,
+                                                double x)
+{
+    const int low = tf_interval_of(list, stride, count, x), high = tf_min(low + 1, count - 1);
+    const double weight =
+        low == high ? 0 : (x - list[low * stride]) / (list[high * stride] - list[low * stride]);
+    return (struct tf_between){low, high, weight < 0 ? 0 : weight > 1 ? 1 : weight};
+}
+
 #define TF_GOLDEN_GAMMA 0x9e3779b97f4a7c15U /* the step of SplitMix64 */
 
 /* Folds the exact bits of a number into a hash, with SplitMix64's finaliser. */

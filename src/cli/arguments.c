@@ -134,21 +134,19 @@ static bool read_count(const char *text, char **rest, long most, long *count)
     return *rest != text && !errno && *count >= 0 && *count <= most;
 }
 
-static int read_whole(const char *text, long most, long *count, struct tf_error *err)
+static int read_whole(const char *text, long fewest, long most, long *count, struct tf_error *err)
 {
     char *rest;
-    if (!read_count(text, &rest, most, count) || *rest)
-        return tf_fail(err, TF_EINPUT, "'%s' is not a whole number from 0 to %ld", text, most);
+    if (!read_count(text, &rest, most, count) || *rest || *count < fewest)
+        return tf_fail(err, TF_EINPUT, "'%s' is not a whole number from %ld to %ld", text, fewest,
+                       most);
     return TF_OK;
 }
 
-static int read_between(const char *text, int fewest, int *number, struct tf_error *err)
+static int read_small(const char *text, int fewest, int *number, struct tf_error *err)
 {
     long count;
-    char *rest;
-    if (!read_count(text, &rest, 100000, &count) || *rest || count < fewest)
-        return tf_fail(err, TF_EINPUT, "'%s' is not a whole number from %d to 100000", text,
-                       fewest);
+    TF_TRY(read_whole(text, fewest, 100000, &count, err));
     *number = (int)count;
     return TF_OK;
 }
@@ -214,7 +212,7 @@ static int take_option(struct tf_arguments *a, struct tf_pool *pool, int option,
                   option == SET ? value : tf_format(pool, "restart.wall_time=%s", value));
         return TF_OK;
     case STEPS:
-        return read_whole(value, 10000000000, &o->steps, err);
+        return read_whole(value, 0, 10000000000, &o->steps, err);
     case MESH:
     case BASINS:
         return tf_paths_add(option == MESH ? &a->mesh : &a->basins, pool, "", value, err);
@@ -230,7 +228,7 @@ static int take_option(struct tf_arguments *a, struct tf_pool *pool, int option,
         return read_tile(value, &o->runtime, err);
     default:
         if (counts[option])
-            return read_between(value, option != CPUS && option != GPUS, counts[option], err);
+            return read_small(value, option != CPUS && option != GPUS, counts[option], err);
         if (texts[option])
             *texts[option] = value;
         else

@@ -14,9 +14,10 @@ struct tf_balanced {
 
 struct tf_balance {
     const struct tf_geometry *geometry;
-    struct tf_correction *correction; /* or NULL */
-    struct tf_field columns, change;  /* see codelets/correct.h */
-    double *outflow, *surplus, *ends; /* maps */
+    int versions;                                       /* of each record */
+    struct tf_correction *correction;                   /* or NULL */
+    struct tf_field columns, changes[TF_MOST_VERSIONS]; /* see codelets/correct.h */
+    double *outflow, *surpluses[TF_MOST_VERSIONS], *ends[TF_MOST_VERSIONS]; /* maps */
 
     /* The largest correction so far: in m/s, and its root mean square over the stored flow's. */
     double speed, relative;
@@ -24,12 +25,13 @@ struct tf_balance {
 
 /* Collective, both. */
 int tf_balance_new(struct tf_balance *balance, struct tf_pool *pool,
-                   const struct tf_geometry *geometry, bool correct, struct tf_error *err);
+                   const struct tf_geometry *geometry, int versions, bool correct,
+                   struct tf_error *err);
 
 /* The last of the versions holds the record as stored. Each has a map in `rates` if the ground
  * moves. */
 int tf_balance_record(struct tf_balance *balance, const struct tf_flow_record *record,
-                      const struct tf_balanced versions[], double *const rates[], int count,
+                      const struct tf_balanced versions[], double *const rates[],
                       struct tf_error *err);
 
 #endif

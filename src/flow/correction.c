@@ -18,7 +18,8 @@ struct tf_correction {
     struct tf_operator a;
     struct tf_grid plane;
     struct tf_tiling bands;
-    struct tf_modes modes;
+    int versions;
+    struct tf_modes modes[TF_MOST_VERSIONS];
     struct tf_solver *solver;
 
     int count;
@@ -106,11 +107,13 @@ static int prepare(struct tf_correction *c, struct tf_runtime *runtime, struct t
     const struct tf_grid *grid = c->grid;
     c->plane = tf_grid_plane(pool, grid->nx, grid->ny, 1);
     c->psi = TF_NEW(pool, double, tf_grid_columns(grid) + 1);
-    c->modes = (struct tf_modes){.count = 1, .shifts = TF_NEW(pool, double, 1)};
-    TF_TRY(tf_runtime_bands(runtime, pool, &c->plane, 1, &c->bands, err));
-    TF_TRY(tf_field_new(&c->modes.rhs, pool, runtime, &c->bands, "surplus", TF_VOLUME, 1, err));
-    TF_TRY(
-        tf_field_new(&c->modes.solution, pool, runtime, &c->bands, "potential", TF_VOLUME, 1, err));
+    TF_TRY(tf_runtime_bands(runtime, pool, &c->plane, c->versions, &c->bands, err));
+    for (struct tf_modes *m = c->modes; m < c->modes + c->versions; m++) {
+        *m = (struct tf_modes){.count = 1, .shifts = TF_NEW(pool, double, 1)};
+        TF_TRY(tf_field_new(&m->rhs, pool, runtime, &c->bands, "surplus", TF_VOLUME, 1, err));
+        TF_TRY(
+            tf_field_new(&m->solution, pool, runtime, &c->bands, "potential", TF_VOLUME, 1, err));
+    }
     TF_TRY(sum_depths(c, pool, err));
     tf_operator_of_faces(&c->a, pool, grid, conductance, c);
     list_faces(c, pool);
@@ -119,15 +122,16 @@ static int prepare(struct tf_correction *c, struct tf_runtime *runtime, struct t
 }
 
 int tf_correction_new(struct tf_correction **result, struct tf_pool *pool,
-                      const struct tf_geometry *geometry, struct tf_error *err)
+                      const struct tf_geometry *geometry, int versions, struct tf_error *err)
 {
     struct tf_correction *c = *result = TF_NEW(pool, struct tf_correction, 1);
     struct tf_runtime *runtime = geometry->map.runtime;
     c->grid = geometry->map.tiling->grid;
+    c->versions = versions;
     TF_TRY(tf_agree(runtime->ranks, prepare(c, runtime, pool, err), err));
     struct tf_solver_options options = TF_SOLVER_DEFAULTS;
     options.tolerance = TOLERANCE;
-    return tf_solver_new(&c->solver, pool, &c->a, &c->modes, 1, options, err);
+    return tf_solver_new(&c->solver, pool, &c->a, c->modes, versions, options, err);
 }
 
 const int *tf_correction_basins(const struct tf_correction *correction)
@@ -160,24 +164,11 @@ static double change_beyond(const void *self, int i, int j)
                : 0;
 }
 
-static int solve(const struct tf_correction *c, const double *surplus, struct tf_error *err)
-{
-    struct tf_pool pool = {0};
-    const struct tf_layers layers = tf_layers_of_maps(&pool, &c->plane, surplus);
-    const int status = tf_field_load(&c->modes.rhs, &layers, 1, err);
-    tf_pool_release(&pool);
-    TF_TRY(status);
-    if (tf_solver_solve(c->solver, 1, &(struct tf_outcome){0}, err) != TF_OK)
-        return tf_fail_at(err, TF_ERUN, "cannot make the flow mass-consistent");
-    tf_field_share(&c->modes.solution, 0, c->psi);
-    return TF_OK;
-}
-
-int tf_correction_find(const struct tf_correction *c, double *surplus,
+/* From the potential in `psi`. */
+static int make_change(const struct tf_correction *c, double *surplus,
                        const struct tf_field *change, struct tf_correction_size *size,
                        struct tf_error *err)
 {
-    TF_TRY(solve(c, surplus, err));
     for (int n = 0; n < c->count; n++) {
         const struct tf_link *link = &c->links[n];
         c->flows[n] = c->faces[n].conductance * (c->psi[link->from] - c->psi[link->to]);
@@ -185,17 +176,34 @@ int tf_correction_find(const struct tf_correction *c, double *surplus,
         surplus[link->to] += c->flows[n];
     }
     tf_spanning_sweep(&c->tree, surplus, c->flows);
-    *size = (struct tf_correction_size){0};
+    double energy = 0;
     for (int n = 0; n < c->count; n++) {
         const double speed = fabs(c->flows[n]) / c->links[n].width;
         *c->faces[n].change = c->flows[n] / c->faces[n].depth + 0.0;
-        size->energy += c->flows[n] * c->flows[n] / c->faces[n].conductance;
+        energy += c->flows[n] * c->flows[n] / c->faces[n].conductance;
         size->speed = speed > size->speed ? speed : size->speed;
     }
+    size->energy = fmax(size->energy, energy);
     const struct changes changes[] = {{&c->a, c->changes[TF_X]}, {&c->a, c->changes[TF_Y]}};
     struct tf_layers layers[2];
     for (int axis = TF_X; axis <= TF_Y; axis++)
         layers[axis] = (struct tf_layers){
             TF_MAP, TF_U + axis, TF_OPPOSITE, .read = read_changes, &changes[axis], change_beyond};
     return tf_field_load(change, layers, 2, err);
+}
+
+int tf_correction_find(const struct tf_correction *c, double *const surpluses[],
+                       const struct tf_field changes[], struct tf_correction_size *size,
+                       struct tf_error *err)
+{
+    for (int n = 0; n < c->versions; n++)
+        tf_field_load_maps(&c->modes[n].rhs, surpluses[n]);
+    if (tf_solver_solve(c->solver, 1, (struct tf_outcome[TF_MOST_VERSIONS]){{0}}, err) != TF_OK)
+        return tf_fail_at(err, TF_ERUN, "cannot make the flow mass-consistent");
+    *size = (struct tf_correction_size){0};
+    for (int n = 0; n < c->versions; n++) {
+        tf_field_share(&c->modes[n].solution, 0, c->psi);
+        TF_TRY(make_change(c, surpluses[n], &changes[n], size, err));
+    }
+    return TF_OK;
 }

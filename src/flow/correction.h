@@ -6,6 +6,8 @@
 
 #include "flow/geometry.h"
 
+#define TF_MOST_VERSIONS 2
+
 struct tf_correction;
 
 struct tf_correction_size {
@@ -13,18 +15,19 @@ struct tf_correction_size {
     double speed;  /* the largest change [m/s] */
 };
 
-/* Collective. */
+/* Collective. For so many versions of a flow at a time. */
 int tf_correction_new(struct tf_correction **result, struct tf_pool *pool,
-                      const struct tf_geometry *geometry, struct tf_error *err);
+                      const struct tf_geometry *geometry, int versions, struct tf_error *err);
 
 /* A map that gives the columns of a basin one number: that of a column, or of none if it is open.
  */
 const int *tf_correction_basins(const struct tf_correction *correction);
 
-/* Collective. `surplus` has what each column gains too much, which adds up to 0 in a closed basin;
- * it is used up, and has room for one more. Loads the map `change` of codelets/correct.h. */
-int tf_correction_find(const struct tf_correction *correction, double *surplus,
-                       const struct tf_field *change, struct tf_correction_size *size,
+/* Collective. A version's surplus is a map of what each column gains too much, which adds up to 0
+ * in a closed basin; it is used up, and has room for one more. Loads its map `change` of
+ * codelets/correct.h, and gives the largest size. */
+int tf_correction_find(const struct tf_correction *correction, double *const surpluses[],
+                       const struct tf_field changes[], struct tf_correction_size *size,
                        struct tf_error *err);
 
 #endif

@@ -13,10 +13,16 @@
 enum { ARRIVING, LEAVING };
 
 struct tf_flow_slot {
-    struct tf_flow *flow;
+    const struct tf_flow *flow;
     int record;
     struct tf_balanced versions[2];
     struct tf_field lateral, vertical;
+
+    /* What the reader leaves, until the record is balanced; and the pool that holds it. */
+    bool raw;
+    struct tf_flow_record stored;
+    double *ground_rates[2];
+    struct tf_pool pool;
 };
 
 /* U = u e2u e3u, and V = v e1v e3v. */
@@ -70,12 +76,14 @@ static const struct tf_grid *grid_of(const struct tf_flow *flow)
 
 /* Outside the records the ground rests. So it does towards one that cannot be read, whose own turn
  * will tell of that if the run needs it. */
-static void find_ground_rates(struct tf_flow *flow, int record)
+static void find_ground_rates(struct tf_flow_slot *slot)
 {
+    const struct tf_flow *flow = slot->flow;
+    const int record = slot->record;
     const long columns = tf_grid_columns(grid_of(flow));
     for (int version = ARRIVING; version <= LEAVING; version++) {
         const int other = record + (version == LEAVING ? 1 : -1);
-        double *rate = flow->ground_rates[version] = TF_NEW(&flow->pool, double, columns);
+        double *rate = slot->ground_rates[version] = TF_NEW(&slot->pool, double, columns);
         const double interval =
             tf_flow_record_time(flow, other) - tf_flow_record_time(flow, record);
         const bool moves = isfinite(interval) &&
@@ -83,7 +91,7 @@ static void find_ground_rates(struct tf_flow *flow, int record)
                                                      (int)tf_modulo(other, flow->source->records),
                                                      rate, &(struct tf_error){0}) == TF_OK;
         for (long column = 0; column < columns; column++)
-            rate[column] = moves ? (rate[column] - flow->record.ground[column]) / interval : 0;
+            rate[column] = moves ? (rate[column] - slot->stored.ground[column]) / interval : 0;
     }
 }
 
@@ -96,26 +104,27 @@ static int load_vertical(const struct tf_flow *flow, const struct tf_field *fiel
 
 static int read_slot(void *argument, struct tf_error *err)
 {
-    const struct tf_flow_slot *slot = argument;
-    struct tf_flow *flow = slot->flow;
-    struct tf_flow_record *record = &flow->record;
-    tf_pool_release(&flow->pool);
-    TF_TRY(flow->source->open(flow->source->self, slot->record, &flow->pool, record, err));
+    struct tf_flow_slot *slot = argument;
+    const struct tf_flow *flow = slot->flow;
+    struct tf_flow_record *record = &slot->stored;
+    tf_pool_release(&slot->pool);
+    TF_TRY(flow->source->open(flow->source->self, slot->record, &slot->pool, record, err));
     if (record->ground)
-        find_ground_rates(flow, slot->record);
-    const struct tf_layers transports[] = {transport(flow->geometry, record, TF_X, &flow->pool),
-                                           transport(flow->geometry, record, TF_Y, &flow->pool)};
+        find_ground_rates(slot);
+    const struct tf_layers transports[] = {transport(flow->geometry, record, TF_X, &slot->pool),
+                                           transport(flow->geometry, record, TF_Y, &slot->pool)};
     TF_TRY(tf_field_load(&slot->versions[LEAVING].transports, transports, 2, err));
     if (flow->reads_lateral)
         TF_TRY(tf_field_load(&slot->lateral, record->lateral, 2, err));
     return flow->reads_vertical
-               ? load_vertical(flow, &slot->vertical, record->vertical, &flow->pool, err)
+               ? load_vertical(flow, &slot->vertical, record->vertical, &slot->pool, err)
                : TF_OK;
 }
 
 static void start_reading(struct tf_flow *flow, struct tf_flow_slot *slot, int record)
 {
     slot->record = record;
+    slot->raw = true;
     flow->reading = slot;
     tf_job_start(&flow->reader, read_slot, slot);
 }
@@ -128,15 +137,23 @@ static int finish_reading(struct tf_flow *flow, struct tf_error *err)
     flow->reading = NULL;
     const struct tf_field *map = &flow->geometry->map;
     const int status = tf_agree(map->runtime->ranks, tf_job_finish(&flow->reader, err), err);
-    if (status != TF_OK) {
+    if (status != TF_OK)
         slot->record = EMPTY;
-        return status;
-    }
-    if (flow->source->even_transports)
+    return status;
+}
+
+/* While the next record is being read. */
+static int balance(struct tf_flow *flow, struct tf_flow_slot *slot, struct tf_error *err)
+{
+    if (!slot->raw)
         return TF_OK;
     const int first = grid_of(flow)->moving ? ARRIVING : LEAVING;
-    return tf_balance_record(&flow->balance, &flow->record, slot->versions + first,
-                             flow->ground_rates + first, 2 - first, err);
+    if (!flow->source->even_transports)
+        TF_TRY(tf_balance_record(&flow->balance, &slot->stored, slot->versions + first,
+                                 slot->ground_rates + first, err));
+    slot->raw = false;
+    tf_pool_release(&slot->pool);
+    return TF_OK;
 }
 
 /* The record's slot; or if it has none, one that holds neither of the records in use. */
@@ -154,8 +171,8 @@ static struct tf_flow_slot *slot_for(const struct tf_flow *flow, int record, con
     return spare;
 }
 
-static int fetch(struct tf_flow *flow, int record, const int in_use[2],
-                 const struct tf_flow_slot **found, struct tf_error *err)
+static int fetch(struct tf_flow *flow, int record, const int in_use[2], struct tf_flow_slot **found,
+                 struct tf_error *err)
 {
     struct tf_flow_slot *slot = slot_for(flow, record, in_use);
     *found = slot;
@@ -196,7 +213,7 @@ static int bring(struct tf_flow *flow, long record, long later, bool early, doub
 {
     const int records = flow->source->records;
     const int in_use[2] = {(int)tf_modulo(record, records), (int)tf_modulo(later, records)};
-    const struct tf_flow_slot *first, *second;
+    struct tf_flow_slot *first, *second;
     TF_TRY(fetch(flow, in_use[0], in_use, &first, err));
     TF_TRY(fetch(flow, in_use[1], in_use, &second, err));
 
@@ -207,6 +224,8 @@ static int bring(struct tf_flow *flow, long record, long later, bool early, doub
         if (slot->record != next)
             start_reading(flow, slot, next);
     }
+    TF_TRY(balance(flow, first, err));
+    TF_TRY(balance(flow, second, err));
     const struct tf_balanced *from = &first->versions[early ? ARRIVING : LEAVING],
                              *to = later == record ? from : &second->versions[ARRIVING];
     *state = tf_flow_state_of(flow->geometry, &from->transports, &first->lateral, &first->vertical);
@@ -304,6 +323,7 @@ static int add_slot(struct tf_flow *flow, struct tf_pool *pool, struct tf_flow_o
     const bool swells = tf_grid_swells(grid_of(flow));
     struct tf_flow_slot *slot = &flow->slots[flow->slot_count++];
     *slot = (struct tf_flow_slot){flow, EMPTY};
+    tf_pool_adopt(pool, &slot->pool);
     for (int version = LEAVING; version >= (grid_of(flow)->moving ? ARRIVING : LEAVING);
          version--) {
         struct tf_balanced *balanced = &slot->versions[version];
@@ -328,7 +348,7 @@ int tf_flow_new(struct tf_flow *flow, struct tf_pool *pool, const struct tf_geom
                              source->has_lateral && isnan(options.lateral),
                              source->has_vertical && isnan(options.vertical),
                              .slots = TF_NEW(pool, struct tf_flow_slot, source->records)};
-    TF_TRY(tf_balance_new(&flow->balance, pool, geometry,
+    TF_TRY(tf_balance_new(&flow->balance, pool, geometry, 1 + grid_of(flow)->moving,
                           options.correct && !source->even_transports, err));
     if (grid_of(flow)->moving || grid_of(flow)->circled)
         TF_TRY(tf_agree(runtime->ranks,
@@ -346,7 +366,7 @@ int tf_flow_new(struct tf_flow *flow, struct tf_pool *pool, const struct tf_geom
     int status = TF_OK;
     while (flow->slot_count < slots && status == TF_OK)
         status = add_slot(flow, pool, options, err);
-    tf_pool_adopt(pool, &flow->pool);
+
     tf_pool_defer(pool, tf_job_abandon, &flow->reader);
     return tf_agree(runtime->ranks, status, err);
 }

@@ -69,11 +69,6 @@ struct tf_flow {
     struct tf_flow_slot *slots, *reading;
     int slot_count;
     struct tf_job reader;
-
-    /* What the reader leaves for the record's balance, and the pool that holds it. */
-    struct tf_flow_record record;
-    double *ground_rates[2];
-    struct tf_pool pool;
 };
 
 /* Collective. */

@@ -55,25 +55,29 @@ static int set_lone_level(struct making *m, struct tf_error *err)
     return TF_OK;
 }
 
-/* Edges lie midway, and at the top or on flat ground where those are within a level's step. */
+/* Edges lie midway, and at the top or on flat ground where those are within a level's step. The
+ * sea's may be given. */
 static int set_levels(struct making *m, const struct tf_levels *levels, struct tf_error *err)
 {
     struct tf_grid *grid = m->grid;
     struct tf_atlas *atlas = grid->atlas;
     const int nz = grid->nz;
     double *depth = grid->depth, *edges = grid->depth_edges;
-    atlas->bottom_first =
-        tf_levels_depth(levels, 0, atlas->air) > tf_levels_depth(levels, nz - 1, atlas->air);
+    atlas->bottom_first = tf_levels_depth(levels, levels->values[0], atlas->air) >
+                          tf_levels_depth(levels, levels->values[nz - 1], atlas->air);
     for (int k = 0; k < nz; k++)
-        depth[k] = tf_levels_depth(levels, tf_grid_stored_level(grid, k), atlas->air);
+        depth[k] =
+            tf_levels_depth(levels, levels->values[tf_grid_stored_level(grid, k)], atlas->air);
     if (nz == 1)
         return set_lone_level(m, err);
+    const double last = depth[nz - 1], step = last - depth[nz - 2];
     for (int k = 1; k < nz; k++)
         edges[k] = 0.5 * (depth[k - 1] + depth[k]);
-    const double last = depth[nz - 1], step = last - depth[nz - 2];
-    m->reaches_top = depth[0] <= 1.001 * (depth[1] - depth[0]);
-    edges[0] = m->reaches_top ? 0 : 2 * depth[0] - edges[1];
+    edges[0] = depth[0] <= 1.001 * (depth[1] - depth[0]) ? 0 : 2 * depth[0] - edges[1];
     edges[nz] = last + 0.5 * step;
+    for (int k = 0; k <= nz && levels->bounds && !atlas->air; k++)
+        edges[k] = tf_levels_depth(levels, levels->bounds[atlas->bottom_first ? nz - k : k], false);
+    m->reaches_top = edges[0] == 0;
     m->reaches_bottom =
         atlas->air ? last + 1.001 * step >= 1000 * TF_HECTOPASCAL : edges[nz] >= ABYSS;
     if (atlas->air && m->reaches_bottom && last < SEA_LEVEL)

@@ -1,5 +1,6 @@
 #include "flow/wind.h"
 
+#include "base/numbers.h"
 #include "io/nest.h"
 
 #include <math.h>
@@ -56,13 +57,9 @@ static double value_of(const struct moment *m, enum quantity q, enum tf_point po
     if (s->count == 1)
         return s->values[0];
     const struct tf_spot spot = tf_region_spot(m->wind->grid, point, i, j, k);
-    const double height = spot.altitude - spot.ground;
-    int n = 0;
-    while (n + 2 < s->count && s->heights[n + 1] < height)
-        n++;
-    return s->values[n] +
-           fmin(fmax((height - s->heights[n]) / (s->heights[n + 1] - s->heights[n]), 0), 1) *
-               (s->values[n + 1] - s->values[n]);
+    const struct tf_between b =
+        tf_find_between(s->heights, 1, s->count, spot.altitude - spot.ground);
+    return s->values[b.first] + b.weight * (s->values[b.second] - s->values[b.first]);
 }
 
 static double velocity(const void *self, const struct tf_grid *grid, enum tf_point point, int i,

@@ -45,7 +45,7 @@ void tf_atlas_ground(struct tf_grid *grid, const double *pressure)
     for (long column = 0; column < tf_grid_columns(grid); column++) {
         const double floor = grid->atlas->floor[column] = pressure[column] / TF_STANDARD_GRAVITY;
         int *levels = &grid->levels[TF_T][column];
-        while (*levels < grid->nz && grid->depth[*levels] < floor)
+        while (*levels < grid->nz && grid->depth[*levels] <= floor)
             ++*levels;
     }
 }
@@ -69,7 +69,7 @@ static void weigh_cells(const struct tf_grid *grid, int k, double of_thickness,
 #pragma omp simd
         for (long column = first; column < end; column++) {
             const double ground = floor[column], top = ground - cushion[column],
-                         lower = next < ground ? usual : ground;
+                         lower = next <= ground ? usual : ground;
             const double inside = lower - (top > upper ? top : upper);
             map[column] =
                 of_thickness * (lower - upper) + of_share[column] * (inside > 0 ? inside : 0);
@@ -81,6 +81,17 @@ void tf_atlas_thickness(const struct tf_grid *grid, int k, const double *stretch
                         struct tf_box rows, double *map)
 {
     weigh_cells(grid, k, 1, stretch ? stretch : grid->atlas->unstretched, rows, map);
+}
+
+long tf_atlas_find(const struct tf_grid *grid, double lon, double lat)
+{
+    const struct tf_lonlat *cells = &grid->atlas->cells;
+    lon -= 360 * floor((lon - cells->lon.edges[0]) / 360);
+    if (lon > cells->lon.edges[grid->nx] || lat < cells->lat.edges[0] ||
+        lat > cells->lat.edges[grid->ny])
+        return -1;
+    return (long)tf_interval_of(cells->lat.edges, 1, grid->ny + 1, lat) * grid->nx +
+           tf_interval_of(cells->lon.edges, 1, grid->nx + 1, lon);
 }
 
 struct tf_box tf_atlas_rows(const struct tf_grid *grid, struct tf_box window)

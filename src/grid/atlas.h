@@ -67,6 +67,9 @@ static inline int tf_grid_stored_level(const struct tf_grid *grid, int k)
 void tf_atlas_thickness(const struct tf_grid *grid, int k, const double *stretch,
                         struct tf_box rows, double *map);
 
+/* The column that holds a place, or -1. */
+long tf_atlas_find(const struct tf_grid *grid, double lon, double lat);
+
 /* The whole rows that the faces of a window lie between. */
 struct tf_box tf_atlas_rows(const struct tf_grid *grid, struct tf_box window);
 

@@ -37,6 +37,32 @@ static bool points_up(const struct tf_variable *axis, struct tf_pool *pool)
                     : strcasestr(axis->name, "height") || strcasestr(axis->name, "alt");
 }
 
+/* Bounds count if each level lies within its own, and they leave no gaps. */
+static int read_bounds(struct tf_levels *levels, struct tf_pool *pool,
+                       const struct tf_variable *axis, double scale, struct tf_error *err)
+{
+    const char *name = tf_variable_attribute(axis, pool, "bounds");
+    const struct tf_variable *bounds = name ? tf_dataset_find(axis->dataset, name) : NULL;
+    if (!bounds || bounds->nx != 2 || bounds->ny != levels->count)
+        return TF_OK;
+    double *pairs = TF_NEW(pool, double, 2 * levels->count),
+           *edges = TF_NEW(pool, double, levels->count + 1);
+    TF_TRY(tf_variable_read(bounds, 0, 0, (struct tf_box){0, 0, 2, levels->count}, pairs, 2, err));
+    const bool rising = levels->values[0] <= levels->values[levels->count - 1];
+    bool usable = true;
+    for (long k = 0; k < levels->count; k++) {
+        const double low = scale * fmin(pairs[2 * k], pairs[2 * k + 1]),
+                     high = scale * fmax(pairs[2 * k], pairs[2 * k + 1]);
+        usable &= low < high && low * high >= 0 && low <= levels->values[k] &&
+                  levels->values[k] <= high &&
+                  (k == 0 || fabs(edges[k] - (rising ? low : high)) < 1e-3 * (high - low));
+        edges[k] = rising ? low : high;
+        edges[k + 1] = rising ? high : low;
+    }
+    levels->bounds = usable ? edges : NULL;
+    return TF_OK;
+}
+
 static int read_axis(struct tf_levels *levels, struct tf_pool *pool, const struct tf_variable *v,
                      const char *units, struct tf_error *err)
 {
@@ -66,6 +92,7 @@ static int read_axis(struct tf_levels *levels, struct tf_pool *pool, const struc
             axis->name);
     for (int k = 0; k < levels->count; k++)
         levels->values[k] *= scale;
+    TF_TRY(read_bounds(levels, pool, axis, scale, err));
     levels->in_air =
         levels->pressures ? scale != DECIBAR : points_up(axis, pool) && first + last > 0;
     return TF_OK;
@@ -84,9 +111,9 @@ int tf_levels_read(struct tf_levels *levels, struct tf_pool *pool,
                : tf_fail_at(err, status, "%s: '%s'", variable->dataset->path, variable->name);
 }
 
-double tf_levels_depth(const struct tf_levels *levels, int k, bool air)
+double tf_levels_depth(const struct tf_levels *levels, double value, bool air)
 {
-    const double value = fabs(levels->values[k]);
+    value = fabs(value);
     if (!air || isnan(value))
         return levels->pressures ? value / DECIBAR : value;
     return (levels->pressures ? value : TF_STANDARD_PRESSURE * tf_air_ratio(value)) /

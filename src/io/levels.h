@@ -7,6 +7,7 @@
 struct tf_levels {
     int count;      /* at least 1 */
     double *values; /* in Pa or m, as the file orders them; NaN for a lone level that has none */
+    double *bounds; /* the same, of their edges, one more; or NULL */
     bool pressures;
     bool in_air; /* as far as the axis can tell */
 };
@@ -15,7 +16,7 @@ struct tf_levels {
 int tf_levels_read(struct tf_levels *levels, struct tf_pool *pool,
                    const struct tf_variable *variable, const char *units, struct tf_error *err);
 
-/* Level k as a depth of grid/atlas.h. */
-double tf_levels_depth(const struct tf_levels *levels, int k, bool air);
+/* One of those values as a depth of grid/atlas.h. */
+double tf_levels_depth(const struct tf_levels *levels, double value, bool air);
 
 #endif

@@ -14,33 +14,13 @@ struct tf_nest_source {
     struct tf_conversion conversion;
 };
 
-/* Between two neighbours along an axis. */
-struct between {
-    int first, second;
-    double weight;
-};
-
 struct tf_nest_axes {
-    struct tf_box window;     /* of the file */
-    struct between *along[2]; /* within it, for every half cell of the box from -1 on */
+    struct tf_box window;        /* of the file */
+    struct tf_between *along[2]; /* within it, for every half cell of the box from -1 on */
     int levels;
     double *heights; /* of the levels: a profile, or with `columns` one for each of the window's */
     bool columns, altitudes;
 };
-
-/* In a list that rises or falls, and whose items lie `stride` apart. The ends hold beyond it. */
-static struct between find_between(const double *list, long stride, int count, double x)
-{
-    const bool rises = list[0] <= list[(count - 1) * stride];
-    int low = 0, high = count - 1;
-    while (high - low > 1) {
-        const int middle = (low + high) / 2;
-        *((list[middle * stride] <= x) == rises ? &low : &high) = middle;
-    }
-    const double weight =
-        low == high ? 0 : (x - list[low * stride]) / (list[high * stride] - list[low * stride]);
-    return (struct between){low, high, weight < 0 ? 0 : weight > 1 ? 1 : weight};
-}
 
 static bool is_sorted(const double *list, long stride, int count)
 {
@@ -106,24 +86,25 @@ static int place_axis(const struct tf_nest *nest, enum tf_along role, struct tf_
 {
     const int count = role == TF_ALONG_X ? nest->variable->nx : nest->variable->ny,
               cells = role == TF_ALONG_X ? nest->grid->nx : nest->grid->ny;
-    struct between *along = nest->axes->along[role] = TF_NEW(pool, struct between, 2 * cells + 3);
+    struct tf_between *along = nest->axes->along[role] =
+        TF_NEW(pool, struct tf_between, 2 * cells + 3);
     double *list = NULL;
     if (count > 1)
         TF_TRY(read_axis(nest, role, count, pool, &list, err));
     int low = count, high = 0;
     for (int half = 0; half < 2 * cells + 3; half++) {
         const double index = 0.5 * half - 1, held = fmin(fmax(index, 0), count - 1);
-        along[half] = (struct between){(int)floor(held), (int)ceil(held), held - floor(held)};
+        along[half] = (struct tf_between){(int)floor(held), (int)ceil(held), held - floor(held)};
         if (list) {
             const double middle = 0.5 * (list[0] + list[count - 1]), reach = fabs(list[0] - middle),
                          step = fabs(list[1] - list[0]);
             const double x = position_of(nest, role, index, middle),
                          beyond = fabs(x - middle) - reach, gap = 360 - 2 * reach;
-            along[half] = find_between(list, 1, count, x);
+            along[half] = tf_find_between(list, 1, count, x);
             if (beyond > 0 && role == TF_ALONG_X && nest->variable->geographic &&
                 gap < 1.5 * step) {
                 const int end = along[half].weight > 0 ? count - 1 : 0;
-                along[half] = (struct between){end, count - 1 - end, beyond / gap};
+                along[half] = (struct tf_between){end, count - 1 - end, beyond / gap};
             } else if (beyond > 1.001 * step && index >= 0 && index <= cells - 1) {
                 return tf_fail(err, TF_EINPUT,
                                "its axis '%s' goes from %g to %g, and the box needs %g; give a "
@@ -135,8 +116,8 @@ static int place_axis(const struct tf_nest *nest, enum tf_along role, struct tf_
         high = tf_max(high, tf_max(along[half].first, along[half].second));
     }
     for (int half = 0; half < 2 * cells + 3 && count > 0; half++)
-        along[half] =
-            (struct between){along[half].first - low, along[half].second - low, along[half].weight};
+        along[half] = (struct tf_between){along[half].first - low, along[half].second - low,
+                                          along[half].weight};
     if (count == 0)
         memset(along, 0, (2 * cells + 3) * sizeof *along);
     *first = count ? low : 0;
@@ -295,24 +276,24 @@ static double mix(double a, double b, double weight)
 double tf_nest_value(const struct tf_nest_record *record, enum tf_point point, int i, int j, int k)
 {
     const struct tf_nest_axes *axes = record->nest->axes;
-    const struct between x = axes->along[TF_ALONG_X][2 * i + 2 + (point == TF_U)],
-                         y = axes->along[TF_ALONG_Y][2 * j + 2 + (point == TF_V)];
+    const struct tf_between x = axes->along[TF_ALONG_X][2 * i + 2 + (point == TF_U)],
+                            y = axes->along[TF_ALONG_Y][2 * j + 2 + (point == TF_V)];
     const long columns = window_columns(axes);
-    struct between z = {0};
+    struct tf_between z = {0};
     double height = 0, corners[4];
     if (axes->heights) {
         const struct tf_spot spot = tf_region_spot(record->nest->grid, point, i, j, k);
         height = axes->altitudes ? spot.altitude : spot.altitude - spot.ground;
     } else if (axes->levels > 1) {
-        z = (struct between){point == TF_W ? tf_max(k - 1, 0) : k, k, 0.5};
+        z = (struct tf_between){point == TF_W ? tf_max(k - 1, 0) : k, k, 0.5};
     }
     for (int n = 0; n < 4; n++) {
         const long column =
             (long)(n / 2 ? y.second : y.first) * axes->window.ni + (n % 2 ? x.second : x.first);
         if (axes->columns)
-            z = find_between(axes->heights + column, columns, axes->levels, height);
+            z = tf_find_between(axes->heights + column, columns, axes->levels, height);
         else if (axes->heights && n == 0)
-            z = find_between(axes->heights, 1, axes->levels, height);
+            z = tf_find_between(axes->heights, 1, axes->levels, height);
         corners[n] = mix(record->values[z.first * columns + column],
                          record->values[z.second * columns + column], z.weight);
     }
@@ -322,7 +303,7 @@ double tf_nest_value(const struct tf_nest_record *record, enum tf_point point, i
 
 int tf_nest_record_at(const struct tf_nest *nest, double time, double *weight)
 {
-    const struct between around = find_between(nest->times, 1, nest->records, time);
+    const struct tf_between around = tf_find_between(nest->times, 1, nest->records, time);
     *weight = around.weight;
     return around.first;
 }

@@ -14,15 +14,6 @@ struct tf_view {
     int *first[3], *last[3]; /* along x, y and z: the file's copies of each of the grid's points */
 };
 
-/* The nearest of some ascending points. */
-static int nearest(const double *points, int count, double x)
-{
-    int low = 0, high = count - 1;
-    while (high - low > 1)
-        *(points[(low + high) / 2] <= x ? &low : &high) = (low + high) / 2;
-    return x - points[low] < points[high] - x ? low : high;
-}
-
 static int match(struct tf_view *view, struct tf_pool *pool, enum tf_along along, const double *own,
                  int own_count, struct tf_error *err)
 {
@@ -41,7 +32,8 @@ static int match(struct tf_view *view, struct tf_pool *pool, enum tf_along along
     for (int n = 0; n < own_count; n++) {
         const double x =
             own[n] - (along == TF_ALONG_X ? 360 * floor((own[n] - edges[0]) / 360) : 0);
-        const int at = nearest(points, count, x);
+        const struct tf_between around = tf_find_between(points, 1, count, x);
+        const int at = around.weight < 0.5 ? around.first : around.second;
         if (fabs(x - points[at]) > ROUNDING * (edges[at + 1] - edges[at]))
             continue;
         first[at] = first[at] == MISSING ? n : first[at];
@@ -70,7 +62,7 @@ static int match_axes(struct tf_view *view, struct tf_pool *pool, struct tf_pool
     if (v->nz > 1)
         TF_TRY(tf_levels_read(&levels, scratch, v, level_units, err));
     for (int k = 0; k < levels.count; k++)
-        levels.values[k] = tf_levels_depth(&levels, k, view->grid->atlas->air);
+        levels.values[k] = tf_levels_depth(&levels, levels.values[k], view->grid->atlas->air);
     TF_TRY(match(view, pool, TF_ALONG_X, chart.lon, chart.nx, err));
     TF_TRY(match(view, pool, TF_ALONG_Y, chart.lat, chart.ny, err));
     return match(view, pool, TF_ALONG_Z, levels.values, levels.count, err);

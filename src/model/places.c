@@ -28,16 +28,20 @@ static int find_column(const struct tf_case_place *given, struct tf_pool *pool,
         if (fabs(given->lat) > 90)
             return tf_fail(err, TF_EINPUT,
                            "a latitude lies between -90 and 90; are lon and lat swapped?");
-        *column = tf_grid_nearest(grid, given->lon, given->lat, false);
+        *column = grid->atlas ? tf_atlas_find(grid, given->lon, given->lat)
+                              : tf_grid_nearest(grid, given->lon, given->lat, false);
     }
-    const bool wet = grid->levels[TF_T][*column] > 0;
+    const bool dry = *column >= 0 && !grid->levels[TF_T][*column];
     const double lon = indices ? grid->lon[*column] : given->lon,
                  lat = indices ? grid->lat[*column] : given->lat;
-    const double distance = tf_distance(lon, lat, grid->lon[*column], grid->lat[*column]);
-    if (wet && !(distance > 0.6 * hypot(grid->e1[TF_T][*column], grid->e2[TF_T][*column])))
+    const bool outside =
+        *column < 0 ||
+        (!grid->atlas && tf_distance(lon, lat, grid->lon[*column], grid->lat[*column]) >
+                             0.6 * hypot(grid->e1[TF_T][*column], grid->e2[TF_T][*column]));
+    if (!dry && !outside)
         return TF_OK;
     return tf_fail(err, TF_EINPUT, "lon %g, lat %g is %s; the nearest %s is at %s", lon, lat,
-                   wet ? "outside the grid" : "on land, or beyond it",
+                   dry ? "on land, or beyond it" : "outside the grid",
                    tf_grid_is_air(grid) ? "air" : "sea",
                    tf_grid_describe(grid, pool, tf_grid_nearest(grid, lon, lat, true)));
 }

@@ -166,6 +166,18 @@ int tf_field_load(const struct tf_field *field, const struct tf_layers layers[],
     return status;
 }
 
+void tf_field_load_maps(const struct tf_field *field, const double *maps)
+{
+    const struct tf_grid *grid = field->tiling->grid;
+    struct tf_pool pool = {0};
+    struct tf_layers *layers = TF_NEW(&pool, struct tf_layers, field->components);
+    for (long c = 0; c < field->components; c++)
+        layers[c] =
+            tf_layers_of_maps(&pool, grid, maps + c * levels_of(field) * tf_grid_columns(grid));
+    tf_field_load(field, layers, field->components, NULL); /* which cannot fail */
+    tf_pool_release(&pool);
+}
+
 /* Ranks send rank 0 their tiles' rows, one after another in the order of the tiles. */
 struct gather {
     int *counts, *starts, *next; /* by rank */

@@ -25,6 +25,9 @@ int tf_field_new(struct tf_field *field, struct tf_pool *pool, struct tf_runtime
 int tf_field_load(const struct tf_field *field, const struct tf_layers layers[], int count,
                   struct tf_error *err);
 
+/* The same from whole maps at cell centres: one for each level of each component in turn. */
+void tf_field_load_maps(const struct tf_field *field, const double *maps);
+
 /* Waits until the field is in host memory, and nowhere else. */
 void tf_field_bring_home(const struct tf_field *field);
 
