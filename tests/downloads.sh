@@ -95,7 +95,7 @@ era5() {
 era5 0 6 12 18 24
 cat >era5.yaml <<END
 flow: {files: hour*.nc}
-time: {step: 5000}
+time: {step: 2500}
 diffusion: {lateral: 1e7}
 tracers:
   uniform: {initial: 1}
