@@ -113,7 +113,7 @@ check "ERA5 as it comes today" present_layout
 
 # Each part is given only the files that it needs.
 in_parts() {
-    run parts era5.yaml --set 'flow.files=hour{0,6,12}.nc' --set time.duration=auto --tile 12x2 --steps 7
+    run parts era5.yaml --set 'flow.files=hour{0,6,12}.nc' --set time.duration=auto --tile 12x2 --steps 10
     ranks=2 run parts era5.yaml --set 'flow.files=hour{6,12,18,24}.nc' --set time.duration=24h --restart parts/restart.nc
     diff <(jq .tracers reference/summary.json) <(jq .tracers parts/summary.json)
     diff <(ncdump -p 9,17 reference/tracers.nc) <(ncdump -p 9,17 parts/tracers.nc)

@@ -95,6 +95,7 @@ TEST(a_region_in_every_layout)
 #define AXIS(n, ...) VARIANT(layout.axes[n] = __VA_ARGS__)
     VARIANT(layout.order = "xyzt");
     VARIANT(layout.order = "ztxy");
+    VARIANT(layout.order = "tyzx");
     VARIANT(packing = 3);
     VARIANT(attributes = "units=M/S");
     VARIANT(attributes = "units=m s**-1");

@@ -30,7 +30,10 @@ static const char *topology_text(const struct tf_grid *grid, struct tf_pool *poo
     const char *text = !*bounds ? sides[joined]
                                 : tf_format(pool, "%s%sopen (%s)", joined ? sides[joined] : "",
                                             joined ? ", " : "", bounds + 2);
-    return tf_format(pool, "%s%s%s", text, folds[grid->fold], halos ? ", halos stored" : "");
+    return tf_format(pool, "%s%s%s", text, folds[grid->fold],
+                     !halos        ? ""
+                     : grid->atlas ? ", a column repeated"
+                                   : ", halos stored");
 }
 
 static void report_levels(FILE *stream, const struct tf_model *m)

@@ -23,11 +23,6 @@ struct reading {
     double *thickness, *spare;
 };
 
-static bool is_gap(double value)
-{
-    return !(fabs(value) < TF_FASTEST_FLOW);
-}
-
 static int check_not_empty(const struct reading *r, int k, struct tf_pool *pool,
                            struct tf_error *err)
 {
@@ -36,7 +31,7 @@ static int check_not_empty(const struct reading *r, int k, struct tf_pool *pool,
     double *map = TF_NEW(pool, double, tf_grid_columns(grid));
     TF_TRY(tf_view_read(g->view, g->record, k, tf_grid_box(grid), map, err));
     for (long column = 0; column < tf_grid_columns(grid); column++)
-        if (!is_gap(map[column] * g->conversion.scale))
+        if (!tf_is_gap(map[column] * g->conversion.scale))
             return TF_OK;
     return tf_fail(
         err, TF_EINPUT,
@@ -57,8 +52,8 @@ static int fill_gaps(const struct reading *r, int k, struct tf_box rows, struct 
     TF_EACH_COLUMN (column, rows, grid->nx) {
         if (k >= grid->levels[TF_T][column])
             continue;
-        all &= is_gap(r->cells[column]);
-        if (!is_gap(r->cells[column]))
+        all &= tf_is_gap(r->cells[column]);
+        if (!tf_is_gap(r->cells[column]))
             continue;
         const bool buried =
             grid->atlas->air && k > 0 && r->above &&
@@ -90,7 +85,7 @@ static int read_cells(const struct reading *r, int k, struct tf_box rows, struct
 #pragma omp simd reduction(+ : gaps)
     for (long column = first; column < end; column++) {
         cells[column] *= scale;
-        gaps += (k < levels[column]) & is_gap(cells[column]) ? 1.0 : 0.0;
+        gaps += (k < levels[column]) & tf_is_gap(cells[column]) ? 1.0 : 0.0;
     }
     struct tf_pool pool = {0};
     const int status = gaps > 0 ? fill_gaps(r, k, rows, &pool, err) : TF_OK;

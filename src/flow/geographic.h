@@ -5,8 +5,11 @@
 #include "flow/inventory.h"
 #include "grid/atlas.h"
 
-/* No wind or current is faster [m/s], so such values mark gaps that their file does not declare. */
-#define TF_FASTEST_FLOW 500
+/* No wind or current reaches 500 m/s, so such values mark gaps that their file does not declare. */
+static inline bool tf_is_gap(double speed)
+{
+    return !(fabs(speed) < 500);
+}
 
 /* The grid of the first record. `ground`, unless NULL, holds the surface pressure that an earlier
  * run made it from. */

@@ -132,29 +132,26 @@ static int lay_ground(struct making *m, const struct tf_variable *earlier, struc
 static int find_floor(struct making *m, struct tf_error *err)
 {
     const struct tf_grid *grid = m->grid;
-    const long columns = tf_grid_columns(grid);
     int *levels = grid->levels[TF_T];
-    double *maps = TF_NEW(m->pool, double, 2 * columns);
-    const struct tf_gridded *g[2];
-    for (int k = 0; k < grid->nz; k++) {
-        for (int axis = 0; axis < 2; axis++) {
-            g[axis] = &tf_inventory_entry(m->inventory, TF_ROLE_U + axis, 0)->gridded;
-            TF_TRY(tf_view_read(g[axis]->view, g[axis]->record, k, tf_grid_box(grid),
-                                maps + axis * columns, err));
+    double *map = TF_NEW(m->pool, double, tf_grid_columns(grid));
+    for (long column = 0; column < tf_grid_columns(grid); column++)
+        levels[column] = grid->nz;
+    for (int role = TF_ROLE_U; role <= TF_ROLE_V; role++) {
+        const struct tf_gridded *g = &tf_inventory_entry(m->inventory, role, 0)->gridded;
+        for (int k = 0; k < grid->nz; k++) {
+            TF_TRY(tf_view_read(g->view, g->record, k, tf_grid_box(grid), map, err));
+            for (long column = 0; column < tf_grid_columns(grid); column++)
+                if (k < levels[column] && tf_is_gap(map[column] * g->conversion.scale))
+                    levels[column] = k;
         }
-        for (long column = 0; column < columns; column++)
-            levels[column] +=
-                levels[column] == k &&
-                fabs(maps[column] * g[0]->conversion.scale) < TF_FASTEST_FLOW &&
-                fabs(maps[columns + column] * g[1]->conversion.scale) < TF_FASTEST_FLOW;
+        if (!tf_grid_wet_cells(grid))
+            return tf_fail(
+                err, TF_EINPUT,
+                "%s: the first record of '%s' is empty on its highest level, so it shows no "
+                "land or floor; leave it out of flow.files, or check the units",
+                g->variable->dataset->path, g->variable->name);
     }
-    if (tf_grid_wet_cells(grid))
-        return TF_OK;
-    return tf_fail(
-        err, TF_EINPUT,
-        "%s: the first record of '%s' or '%s' is empty on its highest level, so it shows no "
-        "land or floor; leave it out of flow.files, or check the units",
-        g[0]->variable->dataset->path, g[0]->variable->name, g[1]->variable->name);
+    return TF_OK;
 }
 
 /* Levels that stop short have an open end, unless nothing tells of an outside: neither an open side

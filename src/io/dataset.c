@@ -20,6 +20,14 @@ struct tf_piece {
     /* For one of several: its place in the whole, and the part of that which is not overlap. */
     struct tf_box box, own;
     int whole_nx, whole_ny, total;
+
+    /* All levels of the last record that was read, of a variable whose levels interleave. */
+    struct {
+        const struct tf_variable *variable;
+        int record;
+        double *values;
+        struct tf_pool pool;
+    } kept;
 };
 
 /* NetCDF-3 reads zeros past the end of a file that was cut short. */
@@ -73,6 +81,8 @@ static void close_piece(struct tf_piece *piece)
     if (piece->file != CLOSED)
         NC(nc_close(piece->file));
     piece->file = CLOSED;
+    piece->kept.variable = NULL;
+    tf_pool_release(&piece->kept.pool);
 }
 
 void tf_dataset_close(void *argument)
@@ -324,6 +334,45 @@ static bool x_comes_first(const struct tf_variable *v)
     return false;
 }
 
+/* Within one record, as the file has it. */
+static long stride_along(const struct tf_variable *v, enum tf_along role)
+{
+    const int lengths[] = {v->nx, v->ny, v->nz, 1, 1};
+    long stride = 1;
+    for (int n = v->rank - 1; n >= 0 && v->roles[n] != role; n--)
+        stride *= lengths[v->roles[n]];
+    return stride;
+}
+
+static bool levels_interleave(const struct tf_variable *v)
+{
+    return v->geographic && v->nz > 1 && stride_along(v, TF_ALONG_Z) < (long)v->nx * v->ny;
+}
+
+/* Reading one of them alone would go through its whole record. */
+static int read_kept(const struct tf_variable *v, struct tf_piece *piece, const int from[],
+                     struct tf_box box, double *raw, struct tf_error *err)
+{
+    if (piece->kept.variable != v || piece->kept.record != from[TF_ALONG_TIME]) {
+        piece->kept.variable = NULL;
+        tf_pool_release(&piece->kept.pool);
+        piece->kept.values =
+            tf_alloc_raw(&piece->kept.pool, sizeof(double) * v->nx * v->ny * v->nz);
+        TF_TRY(read_piece(v, piece, (int[]){0, 0, 0, from[TF_ALONG_TIME]},
+                          (int[]){v->nx, v->ny, v->nz, 1}, piece->kept.values, err));
+        piece->kept.variable = v;
+        piece->kept.record = from[TF_ALONG_TIME];
+    }
+    const long x = stride_along(v, TF_ALONG_X), y = stride_along(v, TF_ALONG_Y);
+    const double *first =
+        piece->kept.values + box.i * x + box.j * y + from[TF_ALONG_Z] * stride_along(v, TF_ALONG_Z);
+    const bool transposed = x_comes_first(v);
+    for (long outer = 0; outer < (transposed ? box.ni : box.nj); outer++)
+        for (long inner = 0; inner < (transposed ? box.nj : box.ni); inner++)
+            *raw++ = first[transposed ? outer * x + inner * y : outer * y + inner * x];
+    return TF_OK;
+}
+
 static void unpack(const struct tf_variable *v, const double *raw, struct tf_box box,
                    double *values, long row)
 {
@@ -376,7 +425,9 @@ int tf_variable_read(const struct tf_variable *variable, int record, int k, stru
             continue;
         const int from[] = {part.i - in_pieces * piece->box.i, part.j - in_pieces * piece->box.j, k,
                             record};
-        status = read_piece(variable, piece, from, (int[]){part.ni, part.nj, 1, 1}, raw, err);
+        status = levels_interleave(variable) && !in_pieces
+                     ? read_kept(variable, piece, from, part, raw, err)
+                     : read_piece(variable, piece, from, (int[]){part.ni, part.nj, 1, 1}, raw, err);
         unpack(variable, raw, part, values + (part.j - box.j) * row + (part.i - box.i), row);
     }
     tf_pool_release(&pool);
