@@ -263,7 +263,7 @@ static double sinking(struct place p)
 }
 
 /* Until any of it has left again, a tracer gains the inflow times its value. */
-TEST(inflow_brings_the_outer_value)
+TEST(inflow_brings_the_outer_value), T(a_field_flows_in_as_it_began)
 {
     const char *keys = "flow: {files: wind.nc}\ndiffusion: {vertical: 0}\ntime: {duration: 2 h, "
                        "step: 1200}\ntracers: {q: {initial: 0, outer: 3}}";
@@ -282,7 +282,29 @@ TEST(inflow_brings_the_outer_value)
     assert_true(r.values[0] > 0.5 && r.values[r.count - 1] == 0);
 }
 
+static double northward(struct place p)
+{
+    return 1 + p.lat * p.lat + p.level / 100;
+}
+
+/* It varies across the wind alone, so it stays as it is. */
+TEST(a_field_flows_in_as_it_began)
+{
+    const struct layout l = {
+        {longitudes(0, 1, 9), latitudes(2, -1, 5), pressures(3, (double[]){1000, 700, 400})}};
+    put_wind(&l, spin, calm);
+    put_field("wind.nc", &l, "xyz", "q", northward, "");
+    for (int circled = 0; circled < 2; circled++) {
+        run_case(DOUBLES "flow: {files: wind.nc}\ndiffusion: {vertical: 0}\ntime: {duration: 2 "
+                         "days}\nadvection: %s\ntracers: {q: {initial: {file: wind.nc}}}",
+                 circled ? "muscl" : "spline");
+        const struct result r = get_result("q");
+        for (long n = 0; n < r.count; n++)
+            assert_near(r.values[n], northward(r.places[n]), 1e-12);
+    }
+}
+
 RUN_TESTS(T(any_sea_is_balanced_on_any_tiles), T(adams_bashforth_books_an_open_bottom),
           T(a_thin_cell_does_not_set_the_step), T(the_correction_is_the_divergent_part),
           T(any_wind_keeps_bounds_and_budgets), T(a_column_weighs_what_the_surface_pressure_says),
-          T(inflow_brings_the_outer_value))
+          T(inflow_brings_the_outer_value), T(a_field_flows_in_as_it_began))

@@ -107,6 +107,10 @@ TEST(a_region_in_every_layout)
     for (int i = 20; i < 41; i++)
         across[i] -= 360;
     AXIS(0, (struct axis){"lon", "", 41, across});
+    double *sorted = steps_from(-180, 1, 41);
+    for (int i = 21; i < 41; i++)
+        sorted[i] += 319;
+    AXIS(0, (struct axis){"lon", "", 41, sorted});
     AXIS(0, (struct axis){"FNOCX", "units=DEGREES_EAST", 41, across});
     AXIS(0, (struct axis){"X", "units=degrees", 41, across});
     AXIS(2, (struct axis){"lev", "units=MB", 4, (double[]){1000, 850, 700, 500}});

@@ -30,12 +30,13 @@ void tf_atlas_begin(struct tf_grid *grid, struct tf_pool *pool, struct tf_atlas 
     tf_grid_lonlat(grid, pool, &atlas->cells, nz, TF_EARTH_RADIUS);
     grid->atlas = atlas;
     grid->stored = (struct tf_box){0, 0, file_nx, file_ny};
-    for (int j = 0; j < grid->ny; j++)
-        for (int i = file_nx - 1; i >= 0; i--) {
-            const long column = (long)j * grid->nx + atlas->column_of[i];
-            grid->lon[column] = atlas->lon[i];
-            grid->lat[column] = rows[j];
-        }
+    atlas->stored_column = TF_NEW(pool, int, grid->nx);
+    for (int i = file_nx - 1; i >= 0; i--)
+        atlas->stored_column[atlas->column_of[i]] = i;
+    for (long column = 0; column < tf_grid_columns(grid); column++) {
+        grid->lon[column] = atlas->lon[atlas->stored_column[column % grid->nx]];
+        grid->lat[column] = rows[column / grid->nx];
+    }
     atlas->floor = TF_NEW(pool, double, tf_grid_columns(grid));
 }
 

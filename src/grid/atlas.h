@@ -19,6 +19,7 @@ struct tf_atlas {
     /* The first file's own axes, and the grid's index for each of their points. */
     const double *lon, *lat;
     const int *column_of, *row_of;
+    int *stored_column; /* the other way; the first, of one that is repeated */
     bool bottom_first;
 
     double *floor;          /* a map of depths: the ground, or where the last wet level ends */

@@ -90,14 +90,13 @@ long *tf_grid_stored_sources(const struct tf_grid *grid, struct tf_pool *pool)
     return sources;
 }
 
-/* An atlas runs forward or backward along each axis. */
+/* An atlas's rows run forward or backward, so either way leads back. */
 struct tf_box tf_grid_stored_place(const struct tf_grid *grid, long column)
 {
     const int i = (int)(column % grid->nx), j = (int)(column / grid->nx);
     if (!grid->atlas)
         return (struct tf_box){i - grid->stored.i, j - grid->stored.j, 1, 1};
-    return (struct tf_box){grid->atlas->column_of[i] == i ? i : grid->stored.ni - 1 - i,
-                           grid->atlas->row_of[j], 1, 1};
+    return (struct tf_box){grid->atlas->stored_column[i], grid->atlas->row_of[j], 1, 1};
 }
 
 int tf_grid_levels(const struct tf_grid *grid, enum tf_point point, int i, int j)

@@ -41,6 +41,20 @@ static bool ascend(const double *given, int count, double period, double *sorted
     return true;
 }
 
+/* Sorting a region that spans its file's seam leaves a gap within, and the ends next to each other.
+ * The region begins after that gap. */
+static int after_gap(const double *lon, int count)
+{
+    int first = 0;
+    double widest = 3 * (lon[0] + 360 - lon[count - 1]);
+    for (int i = 1; i < count; i++)
+        if (lon[i] - lon[i - 1] > widest) {
+            widest = lon[i] - lon[i - 1];
+            first = i;
+        }
+    return first;
+}
+
 static int read_axes(struct tf_chart *chart, struct tf_pool *pool, const struct tf_variable *v,
                      struct tf_error *err)
 {
@@ -57,15 +71,20 @@ static int read_axes(struct tf_chart *chart, struct tf_pool *pool, const struct 
     TF_TRY(read_coordinate(v, TF_ALONG_Y, v->ny, pool, &chart->lat, err));
     double *lon = TF_NEW(pool, double, v->nx), *lat = TF_NEW(pool, double, v->ny);
     const bool rows = ascend(chart->lat, v->ny, 0, lat, chart->row_of);
-    if (!rows || !ascend(chart->lon, v->nx, 360, lon, chart->column_of))
+    if (!rows || !(ascend(chart->lon, v->nx, 360, lon, chart->column_of) ||
+                   ascend(chart->lon, v->nx, 0, lon, chart->column_of)))
         return tf_fail(err, TF_EINPUT, "the axis '%s' neither rises nor falls throughout; sort it",
                        v->dimensions[rows ? TF_ALONG_X : TF_ALONG_Y]);
     int distinct = v->nx;
     while (distinct > 2 && lon[distinct - 1] - lon[0] > 360 - 0.5 * (lon[1] - lon[0]))
         distinct--;
+    const int first = after_gap(lon, distinct);
+    double *eastward = TF_NEW(pool, double, distinct);
+    for (int i = 0; i < distinct; i++)
+        eastward[i] = first + i < distinct ? lon[first + i] : lon[first + i - distinct] + 360;
     for (int i = 0; i < v->nx; i++)
-        chart->column_of[i] %= distinct;
-    chart->lonlat = tf_lonlat_around(pool, lon, distinct, lat, v->ny);
+        chart->column_of[i] = (chart->column_of[i] + distinct - first) % distinct;
+    chart->lonlat = tf_lonlat_around(pool, eastward, distinct, lat, v->ny);
     return TF_OK;
 }
 

@@ -69,6 +69,7 @@ static int resolve_source(const struct resolving *r, const struct tf_case_source
     return TF_OK;
 }
 
+/* Without a record, the file must have just one. */
 static int read_field(const struct resolving *r, const struct tf_case_field *given, long record,
                       struct tf_tracer *tracer, struct tf_layers *layers)
 {
@@ -85,12 +86,17 @@ static int read_field(const struct resolving *r, const struct tf_case_field *giv
         return tf_fail(r->err, TF_EINPUT, "give either a value or one file");
     const char *name = given->variable ? given->variable : tracer->name,
                *path = files.datasets[0]->path;
-    struct tf_gridded gridded = {tf_dataset_find(files.datasets[0], name), (int)record, TF_T,
-                                 .conversion = {1, 0}};
+    struct tf_gridded gridded = {tf_dataset_find(files.datasets[0], name),
+                                 record > 0 ? (int)record : 0, TF_T, .conversion = {1, 0}};
     if (!gridded.variable)
         return tf_fail(r->err, TF_EINPUT,
                        "%s has no variable '%s'; name one of its variables in 'variable'", path,
                        name);
+    if (record == TF_UNSET && gridded.variable->records > 1)
+        return tf_fail(
+            r->err, TF_EINPUT,
+            "%s has %d records of '%s', and only a box follows them in time; give a file with one",
+            path, gridded.variable->records, name);
     if (record >= gridded.variable->records)
         return tf_fail(r->err, TF_EINPUT,
                        "%s has %d records of '%s', counted from 0; choose one of them", path,
@@ -123,7 +129,7 @@ static int resolve_fields(const struct resolving *r, const struct tf_case_tracer
         return TF_OK;
     if (!tf_grid_has_open_side(r->grid) && !r->grid->open.top && !r->grid->open.bottom)
         return tf_case_fail(r->c, r->err, key, "nothing flows into this grid; leave the key out");
-    if (read_field(r, &given->outer, 0, tracer, &tracer->outer_layers) != TF_OK)
+    if (read_field(r, &given->outer, TF_UNSET, tracer, &tracer->outer_layers) != TF_OK)
         return tf_case_blame(r->c, r->err, "%s", key);
     if (isnan(given->initial.field.value) && !given->initial.field.file.count)
         *initial = tracer->outer_layers;
