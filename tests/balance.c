@@ -263,7 +263,7 @@ static double sinking(struct place p)
 }
 
 /* Until any of it has left again, a tracer gains the inflow times its value. */
-TEST(inflow_brings_the_outer_value), T(a_field_flows_in_as_it_began)
+TEST(inflow_brings_the_outer_value)
 {
     const char *keys = "flow: {files: wind.nc}\ndiffusion: {vertical: 0}\ntime: {duration: 2 h, "
                        "step: 1200}\ntracers: {q: {initial: 0, outer: 3}}";
