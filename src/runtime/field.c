@@ -99,9 +99,8 @@ struct scatter {
     struct level to;
 };
 
-static void scatter_rim(void *context, int i, int j)
+static void scatter_from_afar(const struct scatter *s, int i, int j)
 {
-    const struct scatter *s = context;
     bool mirrored;
     const bool ends = s->layers->beyond || s->layers->mirror == TF_NOTHING;
     const long column =
@@ -114,22 +113,31 @@ static void scatter_rim(void *context, int i, int j)
     s->to.values[(j - s->to.box.j) * s->to.row + (i - s->to.box.i)] = value;
 }
 
-static void scatter(const struct tf_tiling *tiling, int tile, struct scatter *s)
+/* Within the grid, and below any fold, a point is its own source. */
+static void scatter(const struct scatter *s)
 {
+    const struct tf_grid *grid = s->grid;
     const struct tf_box box = s->to.box;
     const struct tf_wet wet = s->wet;
     const double dry = s->layers->dry;
-    for (int j = 0; j < box.nj; j++) {
-        const long first = (long)(box.j + j) * s->grid->nx + box.i;
-        const double *from = s->map + first;
-        double *row = s->to.values + j * s->to.row;
+    const int west = box.i - TF_HALO, east = box.i + box.ni + TF_HALO;
+    for (int j = box.j - TF_HALO; j < box.j + box.nj + TF_HALO; j++) {
+        const bool plain = j >= 0 && j < grid->ny - (grid->fold != TF_FOLD_NONE);
+        const int first = plain ? tf_max(west, 0) : east,
+                  end = plain ? tf_min(east, grid->nx) : east;
+        const long start = (long)j * grid->nx;
+        const double *map = s->map;
+        double *row = s->to.values + (j - box.j) * s->to.row;
 #pragma omp simd
-        for (int i = 0; i < box.ni; i++) {
-            const double value = from[i];
-            row[i] = tf_is_wet(wet, first + i) ? value : dry;
+        for (int i = first; i < end; i++) {
+            const double value = map[start + i];
+            row[i - box.i] = tf_is_wet(wet, start + i) ? value : dry;
         }
+        for (int i = west; i < first; i++)
+            scatter_from_afar(s, i, j);
+        for (int i = end; i < east; i++)
+            scatter_from_afar(s, i, j);
     }
-    tf_tiling_visit_rim(tiling, tile, scatter_rim, s);
 }
 
 static int load_level(const struct tf_field *field, double **memory, const struct tf_layers *layers,
@@ -143,7 +151,7 @@ static int load_level(const struct tf_field *field, double **memory, const struc
                             tf_grid_wet(tiling->grid, layers->point, layers->unmasked ? -1 : k),
                             level_of(field, memory, tile, component, k)};
         if (field->rank != TF_PROFILE)
-            scatter(tiling, tile, &s);
+            scatter(&s);
         else
             for (int lane = 0; lane < TF_WIDEST; lane++)
                 s.to.values[lane] = layers->profile[k];
