@@ -32,7 +32,7 @@ check "a source on land" in_case 's/lon: 1, lat: 1/lon: 3, lat: 0/' "sea.yaml:10
 check "a source off the grid" in_case 's/lon: 1,/lon: -20,/' "sea.yaml:10: .*outside the grid"
 check "a source under the floor" in_case 's/depth: 5/depth: 31/' "sea.yaml:10: .*floor, which lies at 30 m"
 check "a rate that is no rate" in_case 's|kg/s|kg|' "sea.yaml:10: .*amount per time"
-check "an unstable step" in_case '4a\  step: 9 days' "sea.yaml:5: time.step: .*largest stable step is [0-9]+ s"
+check "an unstable step" in_case '4a\  step: 90 days' "sea.yaml:5: time.step: .*largest stable step is [0-9]+ s"
 check "endless nesting" in_case "s/1e3/$(printf '[%.0s' {1..9999})/" "past the limits"
 
 check "a missing variable" in_data 's/voce/other/g' "no flow along y .*flow.variables.v"

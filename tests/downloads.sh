@@ -44,6 +44,13 @@ navy() {
 }
 check "the Navy's winds" navy
 
+diagnoses() {
+    data samples/roms-tools-test-data/GLORYS_coarse_test_data.nc
+    tileflow diagnose "$data" --out out --overwrite
+    holds out '(.volume / 7.9605649e+15 | near(1; 1e-7)) and (.temperature_mean | near(3.832636; 1e-6)) and (.overturning_max_sv | near(20.302292; 1e-5))'
+}
+check "GLORYS diagnosed, against numpy" diagnoses
+
 looped() {
     data samples/windspharm
     printf '%s\n' "flow: {files: '$data/*.nc', repeat: true}" 'time: {duration: 10 years}' 'tracers:' '  uniform: {initial: 1}' \

@@ -13,7 +13,7 @@ static const struct command {
 } commands[] = {
     [TF_RUN] = {"run", "CASE", "run a case file or an example", 1, 1},
     [TF_CHECK] = {"check", "CASE", "read and check everything, and describe the run", 1, 1},
-    [TF_DIAGNOSE] = {"diagnose", "--mesh FILE FILE...",
+    [TF_DIAGNOSE] = {"diagnose", "[--mesh FILE] FILE...",
                      "overturning, heat and salt transport of stored output", 1, INT_MAX},
     [TF_SOLVE] = {"solve", "--rhs FILE|--example NAME",
                   "Helmholtz and Poisson problems on the sphere", 0, 0},

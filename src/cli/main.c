@@ -59,8 +59,7 @@ static int load_case(struct tf_case *c, struct tf_pool *pool, struct tf_argument
         c->grid.mesh = a->mesh;
     if (a->basins.count)
         c->grid.basins = a->basins;
-    if (diagnosing && !c->grid.mesh.count)
-        return tf_fail(err, TF_EINPUT, "diagnose needs the mesh; add --mesh FILE");
+
     if (!a->options.out)
         a->options.out = a->options.restart
                              ? dirname(tf_format(pool, "%s", a->options.restart))

@@ -124,8 +124,8 @@ int tf_dynamics_new(struct tf_dynamics *d, struct tf_pool *pool, const struct tf
                             fields[n].components, err));
     d->parallels = parallels_table(fluid, pool);
     d->couplings = couplings_table(fluid, pool, d->speeds);
-    d->state_exchange = tf_exchange_new(pool, &d->state);
-    d->solution_exchange = tf_exchange_new(pool, &d->modes.solution);
+    d->state_exchange = tf_exchange_new(pool, &d->state, true);
+    d->solution_exchange = tf_exchange_new(pool, &d->modes.solution, true);
 
     struct tf_pool scratch = {0};
     const int status = load_start(d, &scratch, err);

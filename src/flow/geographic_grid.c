@@ -32,6 +32,8 @@ static bool is_air(const struct tf_case *c, const struct tf_variable *u,
 {
     if (c->grid.fluid != TF_UNSET)
         return c->grid.fluid == TF_AIR;
+    if (strstr(u->standard_name, "wind"))
+        return true;
     if (mentions(u, "water") || mentions(u, "cur") || mentions(u, "ocean") ||
         strcmp(u->name, "uo") == 0)
         return false;
@@ -49,7 +51,8 @@ static int set_lone_level(struct making *m, struct tf_error *err)
     if (isnan(grid->depth[0]) || (air && grid->depth[0] == 0))
         grid->depth[0] = air ? SEA_LEVEL * tf_air_ratio(0.5 * thickness) : 0.5 * thickness;
     thickness *= air ? tf_air_density(grid->depth[0] * TF_STANDARD_GRAVITY) : 1;
-    grid->depth_edges[0] = fmax(0, grid->depth[0] - 0.5 * thickness);
+    const double lowest = air ? fmax(SEA_LEVEL, grid->depth[0]) : INFINITY;
+    grid->depth_edges[0] = fmax(0, fmin(grid->depth[0] + 0.5 * thickness, lowest) - thickness);
     grid->depth_edges[1] = grid->depth_edges[0] + thickness;
     m->reaches_top = m->reaches_bottom = true;
     return TF_OK;

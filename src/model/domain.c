@@ -107,11 +107,10 @@ static int read_mesh(struct tf_domain *domain, struct tf_pool *pool, struct tf_e
     else
         files = domain->stored->files;
     if (!g->mesh.count && !tf_catalog_find(&files, "e1t"))
-        return tf_case_fail(
-            c, err, "grid.mesh",
-            "missing, and the flow files hold no mesh, nor axes of longitude and latitude; name "
-            "NEMO's mesh_mask or "
-            "domain_cfg, or give such axes the units degrees_east and degrees_north");
+        return tf_case_fail(c, err, "grid.mesh",
+                            "missing, and the flow files hold no mesh, nor axes of longitude and "
+                            "latitude; name NEMO's mesh_mask or domain_cfg (to diagnose, with "
+                            "--mesh), or give such axes the units degrees_east and degrees_north");
     const bool given = g->periodic != TF_UNSET;
     const struct tf_topology topology = {
         given ? g->periodic & 1 : TF_UNDECLARED, given ? g->periodic >> 1 : TF_UNDECLARED,

@@ -29,6 +29,7 @@ struct planning {
     struct tf_exchange *exchange;
     struct tf_pool *pool;
     int tile, first_filling;
+    bool sideways;
 };
 
 static struct edge *find_edge(const struct planning *p, int tile, int to_rank)
@@ -67,9 +68,10 @@ static void plan_column(void *context, int i, int j)
     const struct tf_tile *to = &tiling->tiles[p->tile];
     bool mirrored;
     const long column = tf_grid_onward(grid, TF_T, i, j, &mirrored);
-    const bool inside = i >= to->box.i && i < to->box.i + to->box.ni && j >= to->box.j &&
-                        j < to->box.j + to->box.nj;
-    if (column < 0 || !grid->levels[TF_T][column] || (inside && !mirrored))
+    const bool in_line = i >= to->box.i && i < to->box.i + to->box.ni,
+               inside = in_line && j >= to->box.j && j < to->box.j + to->box.nj;
+    if (column < 0 || !(in_line || p->sideways) || !grid->levels[TF_T][column] ||
+        (inside && !mirrored))
         return;
     const int from_tile = tf_tiling_find(tiling, column);
     const struct tf_tile *from = &tiling->tiles[from_tile];
@@ -113,7 +115,8 @@ static struct tf_block *table_with_runs(struct tf_pool *pool, const char *name, 
     return tf_table_new(pool, name, columns, count);
 }
 
-struct tf_exchange *tf_exchange_new(struct tf_pool *pool, const struct tf_field *like)
+struct tf_exchange *tf_exchange_new(struct tf_pool *pool, const struct tf_field *like,
+                                    bool sideways)
 {
     const struct tf_tiling *tiling = like->tiling;
     struct tf_exchange *x = TF_NEW(pool, struct tf_exchange, 1);
@@ -122,7 +125,7 @@ struct tf_exchange *tf_exchange_new(struct tf_pool *pool, const struct tf_field 
     x->first_tag = tf_tags_take(like->runtime, tiling->count);
     for (int tile = 0; tile < tiling->count; tile++)
         tf_tiling_visit_rim(tiling, tile, plan_column,
-                            &(struct planning){x, pool, tile, x->filling_count});
+                            &(struct planning){x, pool, tile, x->filling_count, sideways});
 
     for (int tile = 0; tile < tiling->count; tile++)
         for (struct edge *edge = x->edges[tile]; edge; edge = edge->next) {

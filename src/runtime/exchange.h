@@ -8,8 +8,10 @@
 
 struct tf_exchange;
 
-/* Plans the exchange for 3-D fields at cell centres with as many components as this one. */
-struct tf_exchange *tf_exchange_new(struct tf_pool *pool, const struct tf_field *like);
+/* Plans the exchange for 3-D fields at cell centres with as many components as this one. Unless
+ * `sideways`, it leaves out the halos to the east and west. */
+struct tf_exchange *tf_exchange_new(struct tf_pool *pool, const struct tf_field *like,
+                                    bool sideways);
 
 /* Whether another rank waits for this tile. */
 bool tf_exchange_sends(const struct tf_exchange *exchange, int tile);

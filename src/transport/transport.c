@@ -201,7 +201,7 @@ int tf_transport_new(struct tf_transport *t, struct tf_pool *pool,
         TF_TRY(tf_field_new(&t->tilting, pool, runtime, tiling, "tilting", TF_VOLUME, count, err));
     TF_EACH_TILE (tile, tiling)
         t->alike[tile] = tf_block_new(pool, "levels", ALIKE_ENTRIES, 1, tiling->grid->nz, 1);
-    t->exchange = tf_exchange_new(pool, &t->q);
+    t->exchange = tf_exchange_new(pool, &t->q, !tiling->grid->circled);
     tf_tables_new(&t->tables, pool, tiling, tracers, count);
     tf_rim_new(&t->rim, pool, &t->q, tracers);
     return add_ends(t, pool, err);
