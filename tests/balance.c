@@ -108,8 +108,10 @@ TEST(a_thin_cell_does_not_set_the_step)
 {
     enum { NX = 8, NY = 3, NZ = 5, CELLS = NX * NY * NZ };
     double *u = doubles(CELLS), usual = 0;
-    for (int n = 0; n < CELLS; n++)
-        u[n] = n % NX < NX - 1 ? 1e3 * (n / (NX * NY) - 2) * sin(TF_PI * (n % NX + 1) / NX) : 0;
+    for (int n = 0; n < CELLS; n++) {
+        const int i = n % NX, k = n / (NX * NY);
+        u[n] = i < NX - 1 ? 1e3 * (k - 2) * sin(TF_PI * (i + 1) / NX) : 0;
+    }
     for (int k = -1; k < NZ; k++) {
         double *thickness = filled(CELLS, DZ);
         if (k >= 0)

@@ -29,6 +29,7 @@ void enter_scratch_folder(void)
         mkdtemp(text("%s/tileflow-test-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp"));
     if (!scratch_folder || chdir(scratch_folder) != 0)
         abort();
+    setenv("STARPU_HOME", scratch_folder, 1);
     setenv("STARPU_PERF_MODEL_DIR", text("%s/models", scratch_folder), 1);
     atexit(leave_scratch_folder);
 }

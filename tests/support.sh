@@ -7,7 +7,7 @@ tests=0
 trap 'echo "1..$tests"; rm -rf "$scratch"' EXIT
 cd "$scratch" || exit 99
 
-export STARPU_PERF_MODEL_DIR=$scratch/models STARPU_NCUDA=0 STARPU_NOPENCL=0
+export STARPU_HOME=$scratch STARPU_PERF_MODEL_DIR=$scratch/models STARPU_NCUDA=0 STARPU_NOPENCL=0
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 

@@ -85,7 +85,7 @@ static int read_cells(const struct reading *r, int k, struct tf_box rows, struct
 #pragma omp simd reduction(+ : gaps)
     for (long column = first; column < end; column++) {
         cells[column] *= scale;
-        gaps += (k < levels[column]) & tf_is_gap(cells[column]) ? 1.0 : 0.0;
+        gaps += ((k < levels[column]) & tf_is_gap(cells[column])) ? 1.0 : 0.0;
     }
     struct tf_pool pool = {0};
     const int status = gaps > 0 ? fill_gaps(r, k, rows, &pool, err) : TF_OK;

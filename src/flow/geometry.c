@@ -54,9 +54,9 @@ static struct tf_layers metric(struct tf_pool *pool, struct metric m)
     struct metric *self = TF_NEW(pool, struct metric, 1);
     *self = m;
     const bool is_size = m.quantity == AREA || m.quantity == PER_AREA || m.quantity == ASPECT;
-    return (struct tf_layers){TF_MAP,         m.point,
-                              .dry = is_size, .read = read_metric,
-                              self,           .unmasked = m.quantity == PER_WIDTH_SQUARED};
+    return (struct tf_layers){TF_MAP, m.point,
+                              .dry = m.quantity == PER_WIDTH_SQUARED ? NAN : is_size,
+                              .read = read_metric, self};
 }
 
 static int load_maps(struct tf_geometry *geometry, struct tf_pool *pool, const struct tf_grid *grid,

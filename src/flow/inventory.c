@@ -9,27 +9,27 @@
 #define SAME_TIME 0.01 /* of the shortest interval; times are often single precision */
 #define GAP 1.5        /* times as long as the intervals on both sides */
 
-static int add_records(struct tf_inventory *s, struct tf_pool *pool, enum tf_role role,
+static int add_records(struct tf_inventory *inventory, struct tf_pool *pool, enum tf_role role,
                        const struct tf_variable *v, struct tf_error *err)
 {
     struct tf_entry entry = {
-        {v, 0, s->geographic ? TF_T : tf_roles[role].point, tf_roles[role].sign}};
+        {v, 0, inventory->geographic ? TF_T : tf_roles[role].point, tf_roles[role].sign}};
     struct tf_times times;
     if (v->records == 0)
         return tf_fail(err, TF_EINPUT, "%s: '%s' has no records; leave the file out of flow.files",
                        v->dataset->path, v->name);
-    TF_TRY(tf_role_units(s->c, role, v, s->geographic, &entry.gridded.conversion, &entry.velocity,
-                         err));
+    TF_TRY(tf_role_units(inventory->c, role, v, inventory->geographic, &entry.gridded.conversion,
+                         &entry.velocity, err));
     TF_TRY(tf_variable_times(v, pool, &times, err));
-    if (times.known && !s->dated) {
-        s->dated = v;
-        s->calendar = times.calendar;
+    if (times.known && !inventory->dated) {
+        inventory->dated = v;
+        inventory->calendar = times.calendar;
     }
-    if (times.known && !tf_calendars_agree(times.calendar, s->calendar))
+    if (times.known && !tf_calendars_agree(times.calendar, inventory->calendar))
         return tf_fail(err, TF_EINPUT,
                        "%s is in the %s calendar, but %s in the %s; use the files of one run",
-                       v->dataset->path, tf_calendar_name(times.calendar), s->dated->dataset->path,
-                       tf_calendar_name(s->calendar));
+                       v->dataset->path, tf_calendar_name(times.calendar),
+                       inventory->dated->dataset->path, tf_calendar_name(inventory->calendar));
     for (int record = 0; record < v->records; record++) {
         entry.gridded.record = record;
         entry.dated = times.known;
@@ -38,13 +38,15 @@ static int add_records(struct tf_inventory *s, struct tf_pool *pool, enum tf_rol
             entry.begin = times.begins[record];
             entry.end = times.ends[record];
         }
-        if (times.known && record > 0 && entry.time <= times.times[record - 1] && !s->c->flow.sort)
+        if (times.known && record > 0 && entry.time <= times.times[record - 1] &&
+            !inventory->c->flow.sort)
             return tf_fail(
                 err, TF_EINPUT,
                 "%s: record %d of '%s' is not later than the one before; correct the times, or if "
                 "they are right and only out of order, set flow.sort to true",
                 v->dataset->path, record, v->name);
-        TF_APPEND(pool, s->sequences[role].entries, s->sequences[role].count, entry);
+        TF_APPEND(pool, inventory->sequences[role].entries, inventory->sequences[role].count,
+                  entry);
     }
     return TF_OK;
 }
@@ -63,7 +65,7 @@ static const char *path_of(const struct tf_entry *entry)
 
 /* Means that overlap come from two outputs, such as monthly and yearly ones. A gap among means that
  * otherwise follow each other is a missing file. */
-static int check_bounds(const struct tf_inventory *s, const struct tf_sequence *sequence,
+static int check_bounds(const struct tf_inventory *inventory, const struct tf_sequence *sequence,
                         struct tf_pool *pool, struct tf_error *err)
 {
     const struct tf_entry *gap = NULL;
@@ -76,19 +78,20 @@ static int check_bounds(const struct tf_inventory *s, const struct tf_sequence *
                            "%s and %s hold means of '%s' that overlap at %s; give the files of one "
                            "output frequency",
                            path_of(e - 1), path_of(e), e->gridded.variable->name,
-                           tf_date_text(pool, s->calendar, e->begin));
+                           tf_date_text(pool, inventory->calendar, e->begin));
         joined |= space <= slack;
         gap = space > slack && !gap ? e : gap;
     }
-    if (gap && joined && s->c->flow.gaps != TF_FILL)
-        return tf_fail(err, TF_EINPUT,
-                       "no file has '%s' from %s to %s, between %s and %s; add the missing file",
-                       gap->gridded.variable->name, tf_date_text(pool, s->calendar, gap[-1].end),
-                       tf_date_text(pool, s->calendar, gap->begin), path_of(gap - 1), path_of(gap));
+    if (gap && joined && inventory->c->flow.gaps != TF_FILL)
+        return tf_fail(
+            err, TF_EINPUT,
+            "no file has '%s' from %s to %s, between %s and %s; add the missing file",
+            gap->gridded.variable->name, tf_date_text(pool, inventory->calendar, gap[-1].end),
+            tf_date_text(pool, inventory->calendar, gap->begin), path_of(gap - 1), path_of(gap));
     return TF_OK;
 }
 
-static int put_in_order(const struct tf_inventory *s, struct tf_sequence *sequence,
+static int put_in_order(const struct tf_inventory *inventory, struct tf_sequence *sequence,
                         struct tf_pool *pool, struct tf_error *err)
 {
     if (sequence->count < 2)
@@ -106,15 +109,16 @@ static int put_in_order(const struct tf_inventory *s, struct tf_sequence *sequen
             return tf_fail(err, TF_EINPUT,
                            "%s and %s both hold '%s' at %s; leave one out of flow.files",
                            path_of(e - 1), path_of(e), e->gridded.variable->name,
-                           tf_date_text(pool, s->calendar, e->time));
+                           tf_date_text(pool, inventory->calendar, e->time));
     }
-    return check_bounds(s, sequence, pool, err);
+    return check_bounds(inventory, sequence, pool, err);
 }
 
 /* Among instants, a file that is missing leaves an interval longer than those round it. */
-static int check_intervals(const struct tf_inventory *s, struct tf_pool *pool, struct tf_error *err)
+static int check_intervals(const struct tf_inventory *inventory, struct tf_pool *pool,
+                           struct tf_error *err)
 {
-    const struct tf_sequence *u = &s->sequences[TF_ROLE_U];
+    const struct tf_sequence *u = &inventory->sequences[TF_ROLE_U];
     const struct tf_entry *last = u->entries + u->count - 1;
     for (const struct tf_entry *e = u->entries + 2; e < last; e++)
         if (e->time - e[-1].time > GAP * fmax(e[-1].time - e[-2].time, e[1].time - e->time))
@@ -122,38 +126,40 @@ static int check_intervals(const struct tf_inventory *s, struct tf_pool *pool, s
                 err, TF_EINPUT,
                 "no file has '%s' between %s and %s, in %s and %s; add the missing records, or "
                 "set flow.gaps to fill",
-                e->gridded.variable->name, tf_date_text(pool, s->calendar, e[-1].time),
-                tf_date_text(pool, s->calendar, e->time), path_of(e - 1), path_of(e));
+                e->gridded.variable->name, tf_date_text(pool, inventory->calendar, e[-1].time),
+                tf_date_text(pool, inventory->calendar, e->time), path_of(e - 1), path_of(e));
     return TF_OK;
 }
 
-static int gather(struct tf_inventory *s, struct tf_pool *pool, enum tf_role role,
+static int gather(struct tf_inventory *inventory, struct tf_pool *pool, enum tf_role role,
                   struct tf_error *err)
 {
     const struct tf_role_marks *marks = &tf_roles[role];
-    const struct tf_variable *known = tf_role_recognise(&s->files, role, s->geographic);
-    const char *given = tf_role_given(s->c, role), *name = given   ? given
-                                                           : known ? known->name
-                                                                   : NULL;
+    const struct tf_variable *known =
+        tf_role_recognise(&inventory->files, role, inventory->geographic);
+    const char *given = tf_role_given(inventory->c, role), *name = given   ? given
+                                                                   : known ? known->name
+                                                                           : NULL;
     const char *key = tf_format(pool, "flow.variables.%s", marks->key);
     bool found = false;
-    for (int n = 0; n < s->files.count && name; n++) {
-        const struct tf_variable *variable = tf_dataset_find(s->files.datasets[n], name);
+    for (int n = 0; n < inventory->files.count && name; n++) {
+        const struct tf_variable *variable = tf_dataset_find(inventory->files.datasets[n], name);
         found |= variable != NULL;
-        if (variable && (role != TF_ROLE_W || s->geographic))
-            TF_TRY(add_records(s, pool, role, variable, err));
+        if (variable && (role != TF_ROLE_W || inventory->geographic))
+            TF_TRY(add_records(inventory, pool, role, variable, err));
     }
     if (given && !found)
-        return tf_case_fail(s->c, err, key,
+        return tf_case_fail(inventory->c, err, key,
                             "no variable '%s' in %s; 'ncdump -h' lists a file's variables", given,
-                            tf_catalog_describe(&s->files, pool));
+                            tf_catalog_describe(&inventory->files, pool));
     if (!found && role <= TF_ROLE_V)
         return tf_case_fail(
-            s->c, err, "flow.files", "no %s (%s) in %s; add %s file, or name the variable in %s",
-            marks->what, s->geographic ? marks->geographic_names : marks->names,
-            tf_catalog_describe(&s->files, pool),
-            s->geographic ? "its" : tf_format(pool, "NEMO's grid_%c", "UV"[role]), key);
-    return put_in_order(s, &s->sequences[role], pool, err);
+            inventory->c, err, "flow.files",
+            "no %s (%s) in %s; add %s file, or name the variable in %s", marks->what,
+            inventory->geographic ? marks->geographic_names : marks->names,
+            tf_catalog_describe(&inventory->files, pool),
+            inventory->geographic ? "its" : tf_format(pool, "NEMO's grid_%c", "UV"[role]), key);
+    return put_in_order(inventory, &inventory->sequences[role], pool, err);
 }
 
 /* Drops the records at other times, if that leaves one for each. */
@@ -176,10 +182,10 @@ static void keep_times_of(struct tf_sequence *sequence, const struct tf_sequence
 
 /* Every variable has the times of the flow along x, unless it is one record without a time. The
  * ground may have more, or any one. */
-static int match_times(struct tf_inventory *s, enum tf_role role, struct tf_pool *pool,
+static int match_times(struct tf_inventory *inventory, enum tf_role role, struct tf_pool *pool,
                        struct tf_error *err)
 {
-    struct tf_sequence *u = &s->sequences[TF_ROLE_U], *other = &s->sequences[role];
+    struct tf_sequence *u = &inventory->sequences[TF_ROLE_U], *other = &inventory->sequences[role];
     if (other->count == 0 || (other->count == 1 && (!other->entries->dated || !u->entries->dated)))
         return TF_OK;
     double interval = u->count > 1 ? INFINITY : TF_DAY / SAME_TIME;
@@ -201,37 +207,39 @@ static int match_times(struct tf_inventory *s, enum tf_role role, struct tf_pool
     return tf_fail(
         err, TF_EINPUT,
         "%s has '%s' at %s, but no file has '%s' then; give every variable at the same times",
-        path_of(alone), alone->gridded.variable->name, tf_date_text(pool, s->calendar, alone->time),
+        path_of(alone), alone->gridded.variable->name,
+        tf_date_text(pool, inventory->calendar, alone->time),
         (u_alone ? other : u)->entries->gridded.variable->name);
 }
 
-int tf_inventory_add(struct tf_inventory *s, struct tf_pool *pool, enum tf_role role,
+int tf_inventory_add(struct tf_inventory *inventory, struct tf_pool *pool, enum tf_role role,
                      struct tf_error *err)
 {
-    TF_TRY(gather(s, pool, role, err));
-    if (role == TF_ROLE_U && s->geographic && s->c->flow.gaps != TF_FILL)
-        TF_TRY(check_intervals(s, pool, err));
-    return match_times(s, role, pool, err);
+    TF_TRY(gather(inventory, pool, role, err));
+    if (role == TF_ROLE_U && inventory->geographic && inventory->c->flow.gaps != TF_FILL)
+        TF_TRY(check_intervals(inventory, pool, err));
+    return match_times(inventory, role, pool, err);
 }
 
-int tf_inventory_fit(struct tf_inventory *s, struct tf_pool *pool, enum tf_role role,
+int tf_inventory_fit(struct tf_inventory *inventory, struct tf_pool *pool, enum tf_role role,
                      const struct tf_grid *grid, struct tf_error *err)
 {
-    const struct tf_sequence *sequence = &s->sequences[role];
+    const struct tf_sequence *sequence = &inventory->sequences[role];
     const bool flat = role == TF_ROLE_KU || role == TF_ROLE_KV || role == TF_ROLE_GROUND;
     for (struct tf_entry *e = sequence->entries; e < sequence->entries + sequence->count; e++) {
         const struct tf_variable *v = e->gridded.variable;
         if (e > sequence->entries && v == e[-1].gridded.variable)
             e->gridded.view = e[-1].gridded.view;
-        else if (s->geographic)
-            TF_TRY(tf_view_new(&e->gridded.view, pool, grid, v, s->c->grid.level_units, err));
+        else if (inventory->geographic)
+            TF_TRY(
+                tf_view_new(&e->gridded.view, pool, grid, v, inventory->c->grid.level_units, err));
         else
             TF_TRY(tf_gridded_check(v, grid, err));
-        if (v->nz <= s->geographic && grid->nz > 1 && !flat)
+        if (v->nz <= inventory->geographic && grid->nz > 1 && !flat)
             return tf_fail(
                 err, TF_EINPUT,
                 "%s: '%s' has no levels, but the %s has %d; name a 3-D field in flow.variables.%s",
-                v->dataset->path, v->name, s->geographic ? "grid" : "mesh", grid->nz,
+                v->dataset->path, v->name, inventory->geographic ? "grid" : "mesh", grid->nz,
                 tf_roles[role].key);
     }
     return TF_OK;
@@ -263,27 +271,28 @@ int tf_inventory_layers(struct tf_inventory *inventory, enum tf_role role, int r
                              tf_inventory_entry(inventory, role, record)->gridded, err);
 }
 
-struct tf_flow_source tf_inventory_source(const struct tf_inventory *s, struct tf_pool *pool)
+struct tf_flow_source tf_inventory_source(const struct tf_inventory *inventory,
+                                          struct tf_pool *pool)
 {
-    const struct tf_sequence *u = &s->sequences[TF_ROLE_U];
+    const struct tf_sequence *u = &inventory->sequences[TF_ROLE_U];
     double *times = TF_NEW(pool, double, u->count);
     for (int n = 0; n < u->count; n++)
         times[n] = u->entries[n].time;
     struct tf_flow_source source = {.records = u->count,
                                     .dated = u->entries->dated,
-                                    .calendar = s->calendar,
+                                    .calendar = inventory->calendar,
                                     .times = times,
                                     .begin = fmin(u->entries->begin, times[0]),
                                     .end = fmax(u->entries[u->count - 1].end, times[u->count - 1]),
                                     .bounded = u->entries->end > u->entries->begin,
-                                    .has_lateral = tf_inventory_has(s, TF_ROLE_KU),
-                                    .has_vertical = tf_inventory_has(s, TF_ROLE_KZ),
+                                    .has_lateral = tf_inventory_has(inventory, TF_ROLE_KU),
+                                    .has_vertical = tf_inventory_has(inventory, TF_ROLE_KZ),
                                     .lateral_rank = TF_MAP,
                                     .vertical_rank = TF_VOLUME,
                                     .description =
                                         u->entries->velocity ? "velocities:" : "transports:"};
     for (int role = 0; role < TF_ROLES; role++) {
-        const struct tf_sequence *sequence = &s->sequences[role];
+        const struct tf_sequence *sequence = &inventory->sequences[role];
         for (int n = 0; n < sequence->count; n++)
             if ((role == TF_ROLE_KU || role == TF_ROLE_KV) &&
                 sequence->entries[n].gridded.variable->nz)

@@ -35,7 +35,7 @@ struct tf_layers {
     enum tf_rank rank;
     enum tf_point point;
     enum tf_mirror mirror;
-    double dry; /* stands for it at dry points, whatever `read` leaves there */
+    double dry; /* stands for it at dry points, whatever `read` leaves there; NaN keeps that */
     const double *profile;
     /* Unless it is a profile: fills the window's part of a map. A TF_MAP is read at level 0. */
     int (*read)(const void *self, int k, struct tf_box window, double *map, struct tf_error *err);
@@ -43,7 +43,6 @@ struct tf_layers {
     /* Its value beyond the grid's sides; without this it goes on beyond an open one as at the edge.
      */
     double (*beyond)(const void *self, int i, int j);
-    bool unmasked; /* whether it has values at dry points too */
 };
 
 /* Which bounds the flow passes. An open bottom lies under the columns that have every level. */

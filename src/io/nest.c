@@ -290,7 +290,7 @@ double tf_nest_value(const struct tf_nest_record *record, enum tf_point point, i
     for (int n = 0; n < 4; n++) {
         const long column =
             (long)(n / 2 ? y.second : y.first) * axes->window.ni + (n % 2 ? x.second : x.first);
-        if (axes->columns)
+        if (axes->heights && axes->columns)
             z = tf_find_between(axes->heights + column, columns, axes->levels, height);
         else if (axes->heights && n == 0)
             z = tf_find_between(axes->heights, 1, axes->levels, height);

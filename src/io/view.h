@@ -9,7 +9,7 @@ struct tf_view;
 
 /* `level_units` is as for tf_levels_read. A variable with one level or none has one map for them
  * all. */
-int tf_view_new(const struct tf_view **view, struct tf_pool *pool, const struct tf_grid *grid,
+int tf_view_new(const struct tf_view **result, struct tf_pool *pool, const struct tf_grid *grid,
                 const struct tf_variable *variable, const char *level_units, struct tf_error *err);
 
 /* Fills the window's part of a map. A repeated column counts by the mean of its copies. */

@@ -148,7 +148,7 @@ static int load_level(const struct tf_field *field, double **memory, const struc
         TF_TRY(tf_layers_read(layers, tiling->grid, k, tiling->window, map, err));
     TF_EACH_TILE (tile, tiling) {
         struct scatter s = {tiling->grid, layers, map,
-                            tf_grid_wet(tiling->grid, layers->point, layers->unmasked ? -1 : k),
+                            tf_grid_wet(tiling->grid, layers->point, isnan(layers->dry) ? -1 : k),
                             level_of(field, memory, tile, component, k)};
         if (field->rank != TF_PROFILE)
             scatter(&s);
