@@ -55,7 +55,7 @@ static struct tf_layers metric(struct tf_pool *pool, struct metric m)
     *self = m;
     const bool is_size = m.quantity == AREA || m.quantity == PER_AREA || m.quantity == ASPECT;
     return (struct tf_layers){TF_MAP, m.point,
-                              .dry = m.quantity == PER_WIDTH_SQUARED ? NAN : is_size,
+                              .dry = m.quantity == PER_WIDTH_SQUARED ? NAN : (double)is_size,
                               .read = read_metric, self};
 }
 
