@@ -15,6 +15,10 @@
 enum { TF_CLOSED, TF_OPEN };
 enum { TF_SEA, TF_AIR };
 enum { TF_REFUSE, TF_FILL };
+enum { TF_ALONG_LEVELS, TF_ISONEUTRAL, TF_TRIADS };
+enum { TF_AS_THEY_STAND, TF_INTERPOLATED };
+enum { TF_TEOS10, TF_EOS80, TF_SIMPLIFIED };
+enum { TF_UNMIXED, TF_ADJUSTED };
 
 /* A number whose unit can be settled only once the run is known. */
 struct tf_amount {
@@ -47,6 +51,7 @@ struct tf_case_field {
 struct tf_case_initial {
     struct tf_case_field field;
     long record;
+    int idealised;
     struct tf_case_puff {
         double peak, x, y, altitude, width, thickness;
     } puff;
@@ -67,6 +72,12 @@ struct tf_case_tracer {
         double speed, value;
     } ground;
     double top_flux, settling;
+    struct tf_case_field surface_flux;
+    struct tf_case_restore {
+        struct tf_case_field target, rate;
+        struct tf_span time_scale;
+        int where;
+    } restore;
 };
 
 struct tf_case_variables {
@@ -99,6 +110,7 @@ struct tf_case {
 
     struct tf_case_grid {
         struct tf_paths mesh, basins;
+        struct tf_case_field relief;
         int idealised, periodic, fold, sides, top, bottom, fluid;
         const char *level_units;
         double thickness;
@@ -129,10 +141,36 @@ struct tf_case {
         struct tf_span duration, step;
         int scheme;
     } time;
-    int advection;
+    int advection, vertical_advection;
     struct tf_case_diffusion {
-        double lateral, vertical;
+        double lateral, vertical, bilaplacian, width, steepest;
+        int direction, partial_cells;
+        bool stabilise, switched, along_floor;
     } diffusion;
+    struct tf_case_seawater {
+        int equation;
+        const char *temperature, *salinity;
+        struct tf_case_simplified {
+            double t0, s0, a0, b0, lambda1, lambda2, mu1, mu2, nu;
+        } simplified;
+    } seawater;
+    struct tf_case_eddies {
+        double diffusivity, width;
+        struct tf_case_restratification {
+            int form;
+            double efficiency, front_width, latitude;
+            struct tf_span time_scale;
+        } mixed_layer;
+    } eddies;
+    struct tf_case_surface {
+        struct tf_case_field heat, light, freshwater, salt;
+        double red_share, red_depth, blue_depth;
+    } surface;
+    struct tf_case_bottom_layer {
+        double diffusivity, gamma;
+        int advection;
+    } bottom_layer;
+    int convection;
     struct {
         int count;
         struct tf_case_tracer *items;
@@ -144,7 +182,7 @@ struct tf_case {
     struct tf_case_output {
         struct tf_span every, stations_every;
         int precision;
-        bool means;
+        bool means, trends, transports, seawater, checksums;
     } output;
     struct tf_case_restart {
         struct tf_span every, wall_time;

@@ -6,6 +6,20 @@
 
 #define KEY_IN(part, name, type) #name, TF_KEY_##type, offsetof(struct SECTION, part.name)
 
+#define SECTION tf_case_field
+static const struct tf_key stored[] = {
+    {KEY(file, PATHS), .help = "On the mesh, or on any longitudes and latitudes."},
+    {KEY(variable, TEXT), .help = "Its name, if the file has several fields."},
+    {0}};
+
+static const struct tf_key prescribed[] = {
+    {KEY(value, NUMBER), "1", .help = "The same everywhere."},
+    {KEY(file, PATHS), .help = "On the mesh, or on any longitudes and latitudes. Records are "
+                               "interpolated in time, and a year of them repeats."},
+    {KEY(variable, TEXT), .help = "Its name, if it is not recognised."},
+    {0}};
+#undef SECTION
+
 #define SECTION tf_case_hill
 static const struct tf_key hill[] = {
     {KEY(x, NUMBER), "m", .help = "Of its summit. Without `x` or `y` it is a ridge."},
@@ -59,6 +73,8 @@ static const struct tf_key grid[] = {
      .help = "Of the layer that a lone level stands for. By default 1 km of air, or 10 m of sea."},
     {KEY(idealised, CHOICE), "basin channel globe",
      .help = "A grid made by formula, instead of a mesh."},
+    {KEY(relief, SECTION), "file",
+     .help = "Heights above the sea, for the coasts and the floor of an idealised grid.", stored},
     {KEY(size, SIZE), .help = "Of an idealised grid, a box or the dynamics."},
     {KEY(box, SECTION), .help = "A limited area of the atmosphere, instead of a mesh.", box},
     {0}};
@@ -125,7 +141,7 @@ static const struct tf_key flow[] = {
     {KEY(profile, LIST),
      .help = "In a box: values at rising heights, linear between those that give them.", level,
      sizeof(struct tf_case_level)},
-    {KEY(idealised, CHOICE), "gyres polar",
+    {KEY(idealised, CHOICE), "gyres polar rest",
      .help = "A steady flow made by formula, on any grid, instead of files."},
     {0}};
 #undef SECTION
@@ -151,9 +167,9 @@ static const struct tf_key time_keys[] = {
     {KEY(step, SPAN), NULL, "auto",
      "By default the largest stable step that divides a day; for the dynamics, 300 s per degree. "
      "An unstable one is refused."},
-    {KEY(scheme, CHOICE), "euler ab2", "auto",
-     "Forward, with backward vertical diffusion; or Adams-Bashforth with Crank-Nicolson, the "
-     "default for `spline`."},
+    {KEY(scheme, CHOICE), "euler ab2 rk3", "auto",
+     "Forward, with backward vertical diffusion; Adams-Bashforth with Crank-Nicolson, the default "
+     "for `spline`; or NEMO's three stages, the default for `cen2` to `quickest`."},
     {KEY(calendar, TEXT), .help = "Any CF calendar. By default the flow's, or `noleap`."},
     {0}};
 #undef SECTION
@@ -164,6 +180,93 @@ static const struct tf_key diffusion[] = {
      "Laplacian, along levels; in a box, horizontal. By default the flow's, or 0."},
     {KEY(vertical, POSITIVE), "m2/s", "auto",
      "Implicit. By default the flow's; or on longitudes and latitudes a standard profile; or 0."},
+    {KEY(direction, CHOICE), "levels isoneutral triads", "levels",
+     "Of `lateral`: along levels, or along neutral surfaces by NEMO's standard operator or by "
+     "triads."},
+    {KEY(bilaplacian, POSITIVE), "m4/s", "0", "Along levels, besides `lateral`."},
+    {KEY(width, POSITIVE), "m",
+     .help = "The size of cell for which `lateral` and `bilaplacian` are given. They then grow "
+             "with a face's larger size, and with its cube."},
+    {KEY(steepest, POSITIVE), "1", "0.01", "The limit of neutral slopes."},
+    {KEY(stabilise, FLAG), NULL, "false",
+     "For `isoneutral`: only as much of the vertical term is implicit as stability needs."},
+    {KEY(switched, FLAG), NULL, "false", "For `triads`: use two of each four, by the slope's sign."},
+    {KEY(along_floor, FLAG), NULL, "false",
+     "For `triads`: those that reach into the floor still mix along the level."},
+    {KEY(partial_cells, CHOICE), "plain interpolate", "plain",
+     "`interpolate` takes differences beside a partial cell at one depth, as in NEMO 4."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_simplified
+static const struct tf_key simplified[] = {
+    {KEY(t0, NUMBER), "1", "10", "The reference temperature, in °C."},
+    {KEY(s0, NUMBER), "1", "35", "The reference salinity."},
+    {KEY(a0, NUMBER), "1", "0.1655", "Thermal expansion, in kg/m3 per K."},
+    {KEY(b0, NUMBER), "1", "0.76554", "Haline contraction, in kg/m3 per unit of salinity."},
+    {KEY(lambda1, NUMBER), "1", "0.05952", "Cabbeling in temperature."},
+    {KEY(lambda2, NUMBER), "1", "7.4914e-4", "Cabbeling in salinity."},
+    {KEY(mu1, NUMBER), "1", "1.497e-4", "Thermobaricity, per m."},
+    {KEY(mu2, NUMBER), "1", "1.109e-5", "The same for salinity."},
+    {KEY(nu, NUMBER), "1", "2.4341e-3", "Cabbeling in both."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_seawater
+static const struct tf_key seawater[] = {
+    {KEY(equation, CHOICE), "teos10 eos80 simplified", "teos10", "The equation of state."},
+    {KEY(temperature, TEXT),
+     .help = "The tracer that it is; by default one named `temperature`, or else the flow's."},
+    {KEY(salinity, TEXT), .help = "The same, by default `salinity`."},
+    {KEY(simplified, SECTION), .keys = simplified},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_restratification
+static const struct tf_key restratification[] = {
+    {KEY(form, CHOICE), "none fixed local", "none",
+     "Fox-Kemper's eddies, with the Coriolis parameter of one latitude or of each face."},
+    {KEY(efficiency, POSITIVE), "1", "0.06", "Their strength."},
+    {KEY(front_width, POSITIVE), "m", "5000", "The width of their fronts."},
+    {KEY(latitude, POSITIVE), "degree", "20", "For `fixed`."},
+    {KEY(time_scale, SPAN), NULL, "2 days", "For `local`: of mixing across the layer."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_eddies
+static const struct tf_key eddies[] = {
+    {KEY(diffusivity, POSITIVE), "m2/s", "0",
+     "Gent and McWilliams': a transport that is added to the flow, or with `triads` a skew flux."},
+    {KEY(width, POSITIVE), "m", .help = "As `diffusion.width`."},
+    {KEY(mixed_layer, SECTION), "form", .keys = restratification},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_surface
+static const struct tf_key surface[] = {
+    {KEY(heat, SECTION), "value", .help = "Into the sea, in W/m2, without the light: NEMO's `qns`.",
+     prescribed},
+    {KEY(light, SECTION), "value", .help = "Sunlight, in W/m2, which penetrates: `qsr`.",
+     prescribed},
+    {KEY(freshwater, SECTION), "value",
+     .help = "Evaporation less precipitation, in kg/m2/s: `emp`. It concentrates every tracer but "
+             "an age.",
+     prescribed},
+    {KEY(salt, SECTION), "value", .help = "Into the sea, in g/m2/s: `sfx`.", prescribed},
+    {KEY(red_share, POSITIVE), "1", "0.58", "The part of the light that is soon absorbed."},
+    {KEY(red_depth, POSITIVE), "m", "0.35", "Over which that falls by a factor e."},
+    {KEY(blue_depth, POSITIVE), "m", "23", "The same for the rest."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_bottom_layer
+static const struct tf_key bottom_layer[] = {
+    {KEY(diffusivity, POSITIVE), "m2/s", "0",
+     "Between bottom cells, where the shallower is the denser."},
+    {KEY(advection, CHOICE), "none flow density", "none",
+     "Such water also runs down the slope: with the flow, or at gamma g times its excess density "
+     "over the sea's."},
+    {KEY(gamma, POSITIVE), "s", "10", "For `density`."},
     {0}};
 #undef SECTION
 
@@ -185,6 +288,7 @@ static const struct tf_key initial[] = {
     {KEY_IN(field, file, PATHS),
      .help = "A file with a field on the mesh, a map or a profile; for a box, on any grid."},
     {KEY_IN(field, variable, TEXT), .help = "By default the tracer's name."},
+    {KEY(idealised, CHOICE), "temperature salinity", .help = "A stratified sea, made by formula."},
     {KEY(record, INDEX), NULL, "0", "Counted from 0."},
     {KEY(puff, SECTION), .help = "A Gaussian that is added, in a box.", puff},
     {0}};
@@ -196,6 +300,17 @@ static const struct tf_key outer[] = {
     {KEY(file, PATHS), .help = "For a box, another model's field, interpolated in space and time. "
                                "Otherwise one field on the grid."},
     {KEY(variable, TEXT), .help = "By default the tracer's name."},
+    {0}};
+#undef SECTION
+
+#define SECTION tf_case_restore
+static const struct tf_key restore[] = {
+    {KEY(target, SECTION), "value", .help = "By default the tracer's initial field.", prescribed},
+    {KEY(time_scale, SPAN), .help = "Of the approach to the target."},
+    {KEY(rate, SECTION), "file", .help = "Instead, a field of 1 / time: NEMO's `resto`.", stored},
+    {KEY(where, CHOICE), "everywhere surface calm deep", "everywhere",
+     "`calm` is where the vertical diffusivity is at most 5 cm2/s, and `deep` below the mixed "
+     "layer."},
     {0}};
 #undef SECTION
 
@@ -252,6 +367,9 @@ static const struct tf_key tracer[] = {
      .help = "What flows in through open bounds: a number, or the keys below. By default "
              "`initial`, in a box only if that is a constant; or else 0.",
      outer},
+    {KEY(surface_flux, SECTION), "value",
+     .help = "Into the sea through its surface, in the tracer's units times m/s.", prescribed},
+    {KEY(restore, SECTION), "time_scale", .keys = restore},
     {KEY(ground, SECTION), "speed", .keys = ground},
     {KEY(top_flux, NUMBER), "1", "0",
      "Into a box through its top: Kz dq/dz, in the tracer's units times m/s."},
@@ -269,6 +387,12 @@ static const struct tf_key output[] = {
     {KEY(precision, CHOICE), "double single", "single", "Of the tracers in `tracers.nc`."},
     {KEY(means, FLAG), NULL, "false",
      "Also write `NAME_mean`, the time mean since the record before."},
+    {KEY(trends, FLAG), NULL, "false", "Also write each process's mean rate of change."},
+    {KEY(transports, FLAG), NULL, "false", "Also write maps of the mean transports over all depths."},
+    {KEY(seawater, FLAG), NULL, "false",
+     "Also write the densities, alpha, beta, N2, the freezing point and the mixed layer."},
+    {KEY(checksums, FLAG), NULL, "false",
+     "List in `checksums.csv` what each kernel of each step leaves. It is slow."},
     {0}};
 #undef SECTION
 
@@ -288,8 +412,18 @@ const struct tf_key tf_case_keys[] = {
     {KEY(flow, SECTION), .keys = flow},
     {KEY(dynamics, SECTION), .keys = dynamics},
     {"time", TF_KEY_SECTION, offsetof(struct tf_case, time), .keys = time_keys},
-    {KEY(advection, CHOICE), "upwind muscl spline", "muscl", "The advection scheme."},
+    {KEY(advection, CHOICE), "upwind muscl spline cen2 cen4 fct2 fct4 ubs quickest", "muscl",
+     "The advection scheme."},
+    {KEY(vertical_advection, CHOICE), "second fourth", "auto",
+     "The order of `cen`, `fct` or `ubs` between levels. By default that of the name; for `ubs`, "
+     "second and limited."},
     {KEY(diffusion, SECTION), .keys = diffusion},
+    {KEY(seawater, SECTION), "equation", .keys = seawater},
+    {KEY(eddies, SECTION), "diffusivity", .keys = eddies},
+    {KEY(surface, SECTION), .keys = surface},
+    {KEY(bottom_layer, SECTION), "diffusivity", .keys = bottom_layer},
+    {KEY(convection, CHOICE), "none adjust", "none",
+     "`adjust` mixes statically unstable parts of each column after each step."},
     {KEY(tracers, NAMED),
      .help = "Each under its own name: a letter, then letters, digits, `_` or `-`.", tracer,
      sizeof(struct tf_case_tracer)},
