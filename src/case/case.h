@@ -187,6 +187,7 @@ struct tf_case {
     struct tf_case_restart {
         struct tf_span every, wall_time;
     } restart;
+    const char *tile;
 };
 
 /* Reads the file of that name, or else the example, and applies the assignments "KEY=VALUE".

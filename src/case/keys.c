@@ -431,6 +431,8 @@ const struct tf_key tf_case_keys[] = {
      sizeof(struct tf_case_station)},
     {KEY(output, SECTION), .keys = output},
     {KEY(restart, SECTION), .keys = restart},
+    {KEY(tile, TEXT), NULL, "auto",
+     "Columns of a tile, as `128x32`; or `off` for one tile per rank. `--tile` overrides it."},
     {0}};
 #undef SECTION
 

@@ -182,6 +182,15 @@ static int read_tile(const char *text, struct tf_runtime_options *runtime, struc
     return TF_OK;
 }
 
+int tf_arguments_take_tile(struct tf_arguments *a, const struct tf_case *c, struct tf_error *err)
+{
+    struct tf_runtime_options overridden;
+    if (c->tile &&
+        read_tile(c->tile, a->tile_given ? &overridden : &a->options.runtime, err) != TF_OK)
+        return tf_case_blame(c, err, "tile");
+    return TF_OK;
+}
+
 static int take_option(struct tf_arguments *a, struct tf_pool *pool, int option, const char *value,
                        struct tf_error *err)
 {
@@ -225,6 +234,7 @@ static int take_option(struct tf_arguments *a, struct tf_pool *pool, int option,
                    ? TF_OK
                    : tf_fail(err, TF_EINPUT, "'%s' is not a size such as 360x180", value);
     case TILE:
+        a->tile_given = true;
         return read_tile(value, &o->runtime, err);
     default:
         if (counts[option])

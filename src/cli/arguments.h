@@ -22,12 +22,16 @@ struct tf_arguments {
     const char **assignments;
     int assignment_count;
     struct tf_paths mesh, basins;
-    bool quiet;
+    bool quiet, tile_given;
     struct tf_options options;
 };
 
 int tf_arguments_parse(struct tf_arguments *arguments, struct tf_pool *pool, int argc, char **argv,
                        struct tf_error *err);
+
+/* Takes the case's `tile`, unless --tile was given. */
+int tf_arguments_take_tile(struct tf_arguments *arguments, const struct tf_case *c,
+                           struct tf_error *err);
 
 void tf_print_usage(void);
 

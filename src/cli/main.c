@@ -53,6 +53,7 @@ static int load_case(struct tf_case *c, struct tf_pool *pool, struct tf_argument
     const bool diagnosing = a->command == TF_DIAGNOSE;
     TF_TRY(tf_case_load(c, pool, diagnosing ? NULL : a->operands[0], a->assignments,
                         a->assignment_count, err));
+    TF_TRY(tf_arguments_take_tile(a, c, err));
     for (int n = 0; n < a->operand_count && diagnosing; n++)
         TF_TRY(tf_paths_add(&c->flow.files, pool, "", a->operands[n], err));
     if (a->mesh.count)
