@@ -56,6 +56,9 @@ libtileflow_la_SOURCES = \
     src/model/solution_file.c src/model/solution_file.h src/model/solve.c \
     src/model/station_file.c src/model/summary.c src/model/tracer_file.c src/model/tracers.c \
     src/model/tracers.h src/model/zonal_file.c \
+    src/namelist/draft.c src/namelist/draft.h src/namelist/import.c src/namelist/import.h \
+    src/namelist/known.c src/namelist/known.h src/namelist/parser.c src/namelist/parser.h \
+    src/namelist/physics.c src/namelist/physics.h src/namelist/settings.c src/namelist/settings.h \
     src/runtime/block.c src/runtime/block.h src/runtime/cpu.c src/runtime/cuda.c \
     src/runtime/exchange.c src/runtime/exchange.h src/runtime/field.c src/runtime/field.h \
     src/runtime/internal.h src/runtime/machine.c src/runtime/opencl.c src/runtime/ranks.c \
@@ -130,7 +133,7 @@ examples.c: $(examples) Makefile
 
 dist_doc_DATA = README.md CHANGELOG.md LICENSE doc/architecture.md doc/atmosphere.md doc/clusters.md \
     doc/downloads.md doc/dynamics.md doc/files.md doc/install.md doc/keys.md doc/numerics.md \
-    doc/performance.md doc/running.md doc/solver.md
+    doc/namelists.md doc/performance.md doc/running.md doc/solver.md
 casedir = $(docdir)/cases
 dist_case_DATA = doc/cases/era5.yaml doc/cases/glorys.yaml
 exampledir = $(docdir)/examples

@@ -18,6 +18,8 @@ static const struct command {
     [TF_SOLVE] = {"solve", "--rhs FILE|--example NAME",
                   "Helmholtz and Poisson problems on the sphere", 0, 0},
     [TF_EXAMPLE] = {"example", "[NAME]", "list the examples, or print one to edit", 0, 1},
+    [TF_IMPORT_NAMELIST] = {"import-namelist", "FILE...",
+                            "print NEMO's namelist_ref and namelist_cfg as a case", 1, INT_MAX},
     [TF_INFO] = {"info", "", "version, limits, workers and policies", 0, 0},
     [TF_HELP] = {"help", "[keys]", "this text, or the keys of a case file", 0, 1},
     [TF_VERSION] = {"version", "", NULL, 0, 0},

@@ -10,6 +10,7 @@ enum tf_command {
     TF_DIAGNOSE,
     TF_SOLVE,
     TF_EXAMPLE,
+    TF_IMPORT_NAMELIST,
     TF_INFO,
     TF_HELP,
     TF_VERSION

@@ -2,6 +2,7 @@
 #include "cli/arguments.h"
 #include "cli/progress.h"
 #include "cli/report.h"
+#include "namelist/import.h"
 
 #include <libgen.h>
 #include <signal.h>
@@ -116,6 +117,18 @@ static int show_machine(struct tf_ranks *ranks, struct tf_pool *pool, const stru
     return TF_OK;
 }
 
+static int import_namelists(struct tf_pool *pool, const struct tf_arguments *a,
+                            struct tf_error *err)
+{
+    struct tf_import import;
+    TF_TRY(tf_import_namelists(&import, pool, a->operands, a->operand_count, err));
+    for (int n = 0; n < import.notes.count; n++)
+        fprintf(stderr, "%s\n", import.notes.items[n]);
+    for (int n = 0; n < import.text.count; n++)
+        puts(import.text.items[n]);
+    return TF_OK;
+}
+
 static int show_text(struct tf_pool *pool, const struct tf_arguments *a, struct tf_error *err)
 {
     const char *topic = a->operand_count ? a->operands[0] : NULL;
@@ -146,6 +159,8 @@ static int obey(struct tf_ranks *ranks, struct tf_pool *pool, int argc, char **a
         return show_machine(ranks, pool, &a, err);
     if (a.command == TF_SOLVE)
         return solve(ranks, &a, err);
+    if (a.command == TF_IMPORT_NAMELIST)
+        return ranks->rank == 0 ? import_namelists(pool, &a, err) : TF_OK;
     if (a.command <= TF_DIAGNOSE)
         return work_on_case(ranks, pool, &a, err);
     return ranks->rank == 0 ? show_text(pool, &a, err) : TF_OK;
