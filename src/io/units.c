@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 #include <udunits2.h>
 
 static ut_system *units;
@@ -33,6 +34,9 @@ int tf_units_load(struct tf_error *err)
     ut_unit *millibar = ut_parse(units, "hPa", UT_ASCII);
     define(millibar, (const char *[3]){"mb"}); /* UDUNITS' own is a millibarn */
     ut_free(millibar);
+    ut_unit *thousandth = ut_parse(units, "1e-3", UT_ASCII);
+    define(thousandth, (const char *[3]){"psu"});
+    ut_free(thousandth);
     months_per_second = ut_divide(month, second);
     ut_free(month);
     ut_free(year);
@@ -68,11 +72,69 @@ static bool convert(const char *from_text, const char *to_text, double month,
     return found;
 }
 
+/* Whether the list, whose items end in '|', has the unit. Capitals do not count. */
+static bool listed(const char *list, const char *unit)
+{
+    const size_t length = strlen(unit);
+    for (; *list; list = strchr(list, '|') + 1)
+        if (strncasecmp(list, unit, length) == 0 && list[length] == '|')
+            return true;
+    return false;
+}
+
+static bool is_salinity(const char *unit)
+{
+    return listed("psu|p.s.u.|pss|pss78|pss-78|", unit) || strcmp(unit, "PPT") == 0;
+}
+
+static const char *mend_celsius(const char *unit)
+{
+    static const char spellings[] = "deg c|deg. c|deg.c|deg-c|degree c|degrees c|deg celsius|"
+                                    "degree celsius|degrees celsius|";
+    return listed(spellings, unit) ? "degC" : unit;
+}
+
+const char *tf_units_usual(const char *unit)
+{
+    return is_salinity(unit) ? "1e-3" : mend_celsius(unit);
+}
+
+/* Beside a salinity, ppt are parts per thousand rather than per trillion; and practical salinity is
+ * also written as a plain number. */
+static bool same_salinity(const char *unit, const char *other)
+{
+    const bool thousandths = listed("1e-3|0.001|g/kg|g kg-1|", tf_units_usual(other));
+    return is_salinity(unit) ? thousandths || strcmp(other, "1") == 0
+                             : thousandths && strcmp(unit, "ppt") == 0;
+}
+
+/* Gives common symbols their proper capitals, as in W/M2 and Kg/m2/s. */
+static char *respell(char *text)
+{
+    static const char *const symbols[] = {"W", "J", "K", "kg", "g", "m", "s", "degC", "psu"};
+    for (char *word = text; *word;) {
+        size_t length = 0;
+        while (isalpha((unsigned char)word[length]))
+            length++;
+        for (int n = 0; n < TF_COUNT(symbols); n++)
+            if (strlen(symbols[n]) == length && strncasecmp(word, symbols[n], length) == 0)
+                memcpy(word, symbols[n], length);
+        word += length ? length : 1;
+    }
+    return text;
+}
+
 bool tf_units_convert(const char *from, const char *to, double month,
                       struct tf_conversion *conversion)
 {
     if (!units)
         return false;
+    if (same_salinity(from, to) || same_salinity(to, from)) {
+        *conversion = (struct tf_conversion){1, 0};
+        return true;
+    }
+    from = mend_celsius(from);
+    to = mend_celsius(to);
     struct tf_pool pool = {0};
     char *text = ut_trim(tf_format(&pool, "%s", from), UT_UTF8);
     bool found = convert(text, to, month, conversion);
@@ -86,6 +148,9 @@ bool tf_units_convert(const char *from, const char *to, double month,
         *pascal = 'P';
     if (!found && (capitals || pascal))
         found = convert(text, to, month, conversion);
+    if (!found)
+        found = convert(respell(capitals ? text : ut_trim(tf_format(&pool, "%s", from), UT_UTF8)),
+                        respell(tf_format(&pool, "%s", to)), month, conversion);
     tf_pool_release(&pool);
     return found;
 }

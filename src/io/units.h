@@ -13,6 +13,10 @@ struct tf_conversion {
     double scale, offset;
 };
 
+/* "degC" or "1e-3" for the spellings of those in the sea that UDUNITS does not know or mistakes,
+ * such as "DEG C" and "PPT"; or else the same text. */
+const char *tf_units_usual(const char *unit);
+
 /* False if either unit is unknown, or they differ in kind. `month` [s] lets months and years stand
  * for seconds; 0 forbids it. */
 bool tf_units_convert(const char *from, const char *to, double month,
