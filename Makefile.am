@@ -33,7 +33,8 @@ libtileflow_la_SOURCES = \
     src/flow/geographic.c src/flow/geographic.h src/flow/geographic_grid.c \
     src/flow/geographic_mixing.c src/flow/geometry.c src/flow/geometry.h src/flow/idealised.c \
     src/flow/idealised.h src/flow/inventory.c src/flow/inventory.h src/flow/nemo.c \
-    src/flow/nemo.h src/flow/roles.c src/flow/roles.h src/flow/source.h src/flow/wind.c \
+    src/flow/nemo.h src/flow/prescribed.c src/flow/prescribed.h \
+    src/flow/roles.c src/flow/roles.h src/flow/source.h src/flow/wind.c \
     src/flow/wind.h \
     src/grid/air.h src/grid/atlas.c src/grid/atlas.h src/grid/grid.c src/grid/grid.h \
     src/grid/idealised.c src/grid/idealised.h src/grid/lonlat.c src/grid/lonlat.h \
@@ -47,6 +48,8 @@ libtileflow_la_SOURCES = \
     src/io/nc.c src/io/nc.h src/io/nest.c src/io/nest.h src/io/paje.c src/io/paje.h \
     src/io/schema.c src/io/schema.h src/io/series.c src/io/series.h src/io/times.c \
     src/io/times.h src/io/units.c src/io/units.h src/io/view.c src/io/view.h \
+    src/io/input.c src/io/input.h src/io/regrid.c src/io/regrid.h src/io/timeline.c \
+    src/io/timeline.h \
     src/model/airborne.c src/model/airborne.h src/model/box.c src/model/box.h src/model/clock.c \
     src/model/clock.h src/model/command.c src/model/diagnose.c src/model/domain.c \
     src/model/domain.h src/model/files.c src/model/files.h src/model/internal.h \

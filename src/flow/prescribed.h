@@ -1,5 +1,5 @@
-/* A field that a case prescribes, such as a surface flux or a climatology: a constant, or records of
- * a file, of which the two round a time are in memory. */
+/* A field that a case prescribes, such as a surface flux or a climatology: a constant, or records
+ * of a file, of which the two round a time are in memory. */
 #ifndef TF_FLOW_PRESCRIBED_H
 #define TF_FLOW_PRESCRIBED_H
 
@@ -27,7 +27,12 @@ int tf_prescribed_open(struct tf_prescribed **prescribed, struct tf_pool *pool,
 /* Layers that do not change. */
 struct tf_prescribed *tf_prescribed_steady(struct tf_pool *pool, struct tf_layers layers);
 
-/* Makes room for it on the tiles, and refuses records that do not cover these times. */
+/* The largest wet value of its first record. Every rank finds the same, on its own. */
+int tf_prescribed_largest(const struct tf_prescribed *prescribed, const struct tf_grid *grid,
+                          double *largest, struct tf_error *err);
+
+/* Makes room for it on the tiles, and refuses records that do not cover these times. Times are the
+ * calendar's, as in io/calendar.h. */
 int tf_prescribed_start(struct tf_prescribed *prescribed, struct tf_pool *pool,
                         struct tf_runtime *runtime, const struct tf_tiling *tiling, double from,
                         double until, struct tf_error *err);

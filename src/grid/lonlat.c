@@ -65,6 +65,58 @@ struct tf_lonlat tf_lonlat_around(struct tf_pool *pool, const double *lon, int n
     return g;
 }
 
+/* The same longitude, within half a turn of the line's middle. */
+static double turned(const struct tf_line *line, double lon)
+{
+    const double middle = 0.5 * (line->centres[0] + line->centres[line->count - 1]);
+    return lon - 360 * round((lon - middle) / 360);
+}
+
+struct tf_corners tf_lonlat_corners(const struct tf_lonlat *lonlat, double lon, double lat)
+{
+    const int nx = lonlat->lon.count;
+    const double west = lonlat->lon.centres[0], east = lonlat->lon.centres[nx - 1];
+    lon = turned(&lonlat->lon, lon);
+    struct tf_between x = tf_find_between(lonlat->lon.centres, 1, nx, lon);
+    if (lonlat->periodic && (lon < west || lon > east))
+        x = (struct tf_between){nx - 1, 0,
+                                (lon + (lon < west ? 360 : 0) - east) / (west + 360 - east)};
+    const struct tf_between y = tf_find_between(lonlat->lat.centres, 1, lonlat->lat.count, lat);
+    return (struct tf_corners){{y.first * nx + x.first, y.first * nx + x.second,
+                                y.second * nx + x.first, y.second * nx + x.second},
+                               {(1 - y.weight) * (1 - x.weight), (1 - y.weight) * x.weight,
+                                y.weight * (1 - x.weight), y.weight * x.weight}};
+}
+
+static bool holds(const struct tf_line *line, double x)
+{
+    return x >= line->edges[0] && x <= line->edges[line->count];
+}
+
+int tf_lonlat_cover(const struct tf_lonlat *lonlat, const struct tf_grid *grid, bool wet,
+                    struct tf_error *err)
+{
+    const struct tf_line *lon = &lonlat->lon, *lat = &lonlat->lat;
+    long counted = 0, missed = 0, example = 0;
+    for (long column = 0; column < tf_grid_columns(grid); column++) {
+        if (wet && !grid->levels[TF_T][column])
+            continue;
+        counted++;
+        if (holds(lat, grid->lat[column]) &&
+            (lonlat->periodic || holds(lon, turned(lon, grid->lon[column]))))
+            continue;
+        missed++;
+        example = column;
+    }
+    if (10 * missed <= counted)
+        return TF_OK;
+    return tf_fail(err, TF_EINPUT,
+                   "it spans the longitudes %g to %g and the latitudes %g to %g, which leaves out "
+                   "%ld%% of the grid, as at lon %.4g, lat %.4g; give a file that covers the grid",
+                   lon->edges[0], lon->edges[lon->count], lat->edges[0], lat->edges[lat->count],
+                   100 * missed / counted, grid->lon[example], grid->lat[example]);
+}
+
 /* To the next centre; at the end of a line, to the last centre's mirror image. */
 static double stride(const struct tf_line *line, int n, bool periodic)
 {

@@ -27,6 +27,24 @@ struct tf_lonlat tf_lonlat_sphere(struct tf_pool *pool, int nx, int ny);
 struct tf_lonlat tf_lonlat_around(struct tf_pool *pool, const double *lon, int nx,
                                   const double *lat, int ny);
 
+/* The mean width of its cells. */
+static inline double tf_line_step(const struct tf_line *line)
+{
+    return (line->edges[line->count] - line->edges[0]) / line->count;
+}
+
+/* The four centres round a place, as indices of a map, and their bilinear weights. Beyond the last
+ * centres, those hold. */
+struct tf_corners {
+    int points[4];
+    double weights[4];
+};
+struct tf_corners tf_lonlat_corners(const struct tf_lonlat *lonlat, double lon, double lat);
+
+/* Refuses cells that miss over a tenth of a grid's columns, or of its `wet` ones. */
+int tf_lonlat_cover(const struct tf_lonlat *lonlat, const struct tf_grid *grid, bool wet,
+                    struct tf_error *err);
+
 /* Allocates a grid of nz levels, and sets its positions and sizes. The levels are left to the
  * caller.
  */

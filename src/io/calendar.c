@@ -171,6 +171,27 @@ const char *tf_date_text(struct tf_pool *pool, enum tf_calendar calendar, double
                      clock % 1000 ? tf_format(pool, ".%03ld", clock % 1000) : "");
 }
 
+static double month_start(enum tf_calendar calendar, long months)
+{
+    return (double)day_number(calendar, first_of_month(months)) * TF_DAY;
+}
+
+struct tf_season tf_season_of(enum tf_calendar calendar, double time)
+{
+    const struct date date = date_of(calendar, (long)floor(time / TF_DAY));
+    const long month = date.year * 12 + date.month - 1;
+    const double start = month_start(calendar, month), end = month_start(calendar, month + 1);
+    return (struct tf_season){date.year, date.month - 1 + (time - start) / (end - start)};
+}
+
+double tf_season_time(enum tf_calendar calendar, struct tf_season season)
+{
+    const double whole = floor(season.months);
+    const long month = season.year * 12 + (long)whole;
+    const double start = month_start(calendar, month), end = month_start(calendar, month + 1);
+    return start + (season.months - whole) * (end - start);
+}
+
 double tf_span_seconds(struct tf_span span, enum tf_calendar calendar)
 {
     return span.seconds + span.months * days_in_year[calendar] * (TF_DAY / 12);

@@ -26,6 +26,15 @@ bool tf_calendars_agree(enum tf_calendar a, enum tf_calendar b);
 int tf_date_parse(const char *text, enum tf_calendar calendar, double *time, struct tf_error *err);
 const char *tf_date_text(struct tf_pool *pool, enum tf_calendar calendar, double time);
 
+/* A time as its year, and the months of that which have passed: 0.5 is the middle of January. */
+struct tf_season {
+    long year;
+    double months;
+};
+
+struct tf_season tf_season_of(enum tf_calendar calendar, double time);
+double tf_season_time(enum tf_calendar calendar, struct tf_season season);
+
 /* With months of the calendar's mean length. */
 double tf_span_seconds(struct tf_span span, enum tf_calendar calendar);
 

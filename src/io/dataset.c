@@ -259,16 +259,28 @@ const char *tf_catalog_describe(const struct tf_catalog *catalog, struct tf_pool
                                : tf_format(pool, "%s and %d more", first, catalog->count - 1);
 }
 
-const char *tf_variable_attribute(const struct tf_variable *variable, struct tf_pool *pool,
-                                  const char *name)
+/* In the first piece, which it opens. */
+static bool find_id(const struct tf_variable *variable, int *id)
 {
     struct tf_piece *piece = variable->dataset->pieces;
     struct tf_error ignored;
+    return open_piece(piece, &ignored) == TF_OK &&
+           NC(nc_inq_varid(piece->file, variable->name, id)) == NC_NOERR;
+}
+
+const char *tf_variable_attribute(const struct tf_variable *variable, struct tf_pool *pool,
+                                  const char *name)
+{
     int id;
-    if (open_piece(piece, &ignored) != TF_OK ||
-        NC(nc_inq_varid(piece->file, variable->name, &id)) != NC_NOERR)
-        return NULL;
-    return tf_nc_text(pool, piece->file, id, name);
+    return find_id(variable, &id) ? tf_nc_text(pool, variable->dataset->pieces->file, id, name)
+                                  : NULL;
+}
+
+bool tf_variable_has_attribute(const struct tf_variable *variable, const char *name)
+{
+    int id;
+    return find_id(variable, &id) &&
+           NC(nc_inq_att(variable->dataset->pieces->file, id, name, NULL, NULL)) == NC_NOERR;
 }
 
 const char *tf_dataset_attribute(struct tf_dataset *dataset, struct tf_pool *pool, const char *name)

@@ -58,6 +58,9 @@ const char *tf_catalog_describe(const struct tf_catalog *catalog, struct tf_pool
 const char *tf_variable_attribute(const struct tf_variable *variable, struct tf_pool *pool,
                                   const char *name);
 
+/* Whether it has an attribute of any type. */
+bool tf_variable_has_attribute(const struct tf_variable *variable, const char *name);
+
 /* A global attribute, or NULL. A number comes as text. */
 const char *tf_dataset_attribute(struct tf_dataset *dataset, struct tf_pool *pool,
                                  const char *name);

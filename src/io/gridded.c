@@ -1,6 +1,7 @@
 #include "io/gridded.h"
 
 #include "grid/atlas.h"
+#include "io/regrid.h"
 #include "io/view.h"
 
 #include <float.h>
@@ -70,10 +71,11 @@ static int refuse(const struct source *s, double value, long column, int k, stru
                  tf_grid_is_air(s->grid) ? "air" : "sea", tf_grid_stored_level(s->grid, k),
                  column < 0 ? "" : " ", column < 0 ? "" : tf_grid_describe(s->grid, &pool, column),
                  v->records > 1 ? tf_format(&pool, " of record %d", s->gridded.record) : "",
-                 isfinite(value)  ? s->gridded.sign == TF_POSITIVE ? "it must be positive"
-                                                                   : "it must not be negative"
-                 : s->grid->atlas ? "fill it"
-                                  : "fill it, or use the mesh of the run that wrote it");
+                 isfinite(value) ? s->gridded.sign == TF_POSITIVE ? "it must be positive"
+                                                                  : "it must not be negative"
+                 : s->grid->atlas || s->gridded.regrid
+                     ? "fill it"
+                     : "fill it, or use the mesh of the run that wrote it");
     tf_pool_release(&pool);
     return TF_EINPUT;
 }
@@ -83,8 +85,9 @@ static int read_level(const void *self, int k, struct tf_box window, double *map
 {
     const struct source *s = self;
     const struct tf_gridded g = s->gridded;
-    TF_TRY(g.view ? tf_view_read(g.view, g.record, k, window, map, err)
-                  : tf_gridded_read(g.variable, g.record, k, s->grid, window, map, err));
+    TF_TRY(g.regrid ? tf_regrid_read(g.regrid, k, window, map, err)
+           : g.view ? tf_view_read(g.view, g.record, k, window, map, err)
+                    : tf_gridded_read(g.variable, g.record, k, s->grid, window, map, err));
     const struct tf_wet wet = tf_grid_wet(s->grid, g.point, k);
     const double low = lowest(g.sign);
     TF_EACH_COLUMN (column, window, s->grid->nx) {
@@ -115,7 +118,8 @@ static int read_profile(const struct source *s, double *profile, double dry, str
 int tf_gridded_layers(struct tf_layers *layers, struct tf_pool *pool, const struct tf_grid *grid,
                       struct tf_gridded gridded, struct tf_error *err)
 {
-    if (!gridded.view)
+    const bool as_stored = !gridded.view && !gridded.regrid;
+    if (as_stored)
         TF_TRY(tf_gridded_check(gridded.variable, grid, err));
     if (gridded.conversion.scale == 0)
         gridded.conversion.scale = 1;
@@ -123,7 +127,7 @@ int tf_gridded_layers(struct tf_layers *layers, struct tf_pool *pool, const stru
     *source = (struct source){grid, gridded};
     *layers = (struct tf_layers){gridded.variable->nz ? TF_VOLUME : TF_MAP, gridded.point,
                                  .dry = gridded.sign == TF_POSITIVE, .read = read_level, source};
-    if (gridded.view || !is_profile(gridded.variable, grid))
+    if (!as_stored || !is_profile(gridded.variable, grid))
         return TF_OK;
     double *profile = TF_NEW(pool, double, grid->nz);
     layers->rank = TF_PROFILE;

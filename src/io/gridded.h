@@ -14,6 +14,7 @@ struct tf_gridded {
     enum tf_sign sign;               /* what its wet values must be, besides finite */
     struct tf_conversion conversion; /* {0} for none */
     const struct tf_view *view;      /* unless the variable lies in the grid's own order */
+    struct tf_regrid *regrid;        /* instead, where it has other points */
 };
 
 /* Refuses a variable that is neither a profile, a map nor a 3-D field of this grid. The files'

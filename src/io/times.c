@@ -50,6 +50,8 @@ static int read_clock(const struct tf_variable *clock, struct tf_pool *pool, str
 {
     const char *calendar = tf_variable_attribute(clock, pool, "calendar");
     const char *bounds_name = tf_variable_attribute(clock, pool, "bounds");
+    times->cyclic = tf_variable_has_attribute(clock, "modulo") ||
+                    tf_variable_has_attribute(clock, "climatology");
     if (calendar)
         TF_TRY(tf_calendar_named(calendar, &times->calendar, err));
     times->begins = times->ends = times->times = TF_NEW(pool, double, clock->records);

@@ -9,6 +9,7 @@ struct tf_times {
     enum tf_calendar calendar;
     double *times;
     double *begins, *ends; /* the bounds; without any, the times again */
+    bool cyclic;           /* whether the axis calls itself a climatology's */
 };
 
 int tf_variable_times(const struct tf_variable *variable, struct tf_pool *pool,

@@ -1,8 +1,7 @@
 #include "model/tracers.h"
 
 #include "grid/atlas.h"
-#include "io/gridded.h"
-#include "io/view.h"
+#include "io/input.h"
 #include "model/airborne.h"
 #include "model/places.h"
 
@@ -103,18 +102,12 @@ static int read_field(const struct resolving *r, const struct tf_case_field *giv
                        gridded.variable->records, name);
     const char *units = gridded.variable->units;
     if (!tracer->units && *units)
-        tracer->units = units;
-    else if (*units && strcmp(units, tracer->units) != 0 &&
-             !tf_units_convert(units, tracer->units, month_seconds(r), &gridded.conversion))
-        return tf_fail(
-            r->err, TF_EINPUT,
-            "%s: '%s' is in '%s', which cannot be turned into '%s'; leave the tracer's units out",
-            path, name, units, tracer->units);
+        tracer->units = tf_grid_is_air(r->grid) ? units : tf_units_usual(units);
+    else
+        TF_TRY(tf_input_conversion(&gridded.conversion, gridded.variable, tracer->units,
+                                   month_seconds(r), "leave the tracer's units out", r->err));
     gridded.conversion.scale /= tracer->scale;
-    if (r->grid->atlas)
-        TF_TRY(tf_view_new(&gridded.view, r->pool, r->grid, gridded.variable,
-                           r->c->grid.level_units, r->err));
-    return tf_gridded_layers(layers, r->pool, r->grid, gridded, r->err);
+    return tf_input_layers(layers, r->pool, r->grid, gridded, r->c->grid.level_units, r->err);
 }
 
 /* On any grid but a box. What flows in is by default what was there at first. */
