@@ -49,7 +49,7 @@ libtileflow_la_SOURCES = \
     src/io/schema.c src/io/schema.h src/io/series.c src/io/series.h src/io/times.c \
     src/io/times.h src/io/units.c src/io/units.h src/io/view.c src/io/view.h \
     src/io/input.c src/io/input.h src/io/regrid.c src/io/regrid.h src/io/timeline.c \
-    src/io/timeline.h \
+    src/io/timeline.h src/io/relief.c src/io/relief.h \
     src/model/airborne.c src/model/airborne.h src/model/box.c src/model/box.h src/model/clock.c \
     src/model/clock.h src/model/command.c src/model/diagnose.c src/model/domain.c \
     src/model/domain.h src/model/files.c src/model/files.h src/model/internal.h \

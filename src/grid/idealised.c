@@ -135,6 +135,17 @@ static void measure(struct tf_grid *grid, enum tf_idealised_grid kind, int i, in
     }
 }
 
+static int lay_floor(struct tf_grid *grid, struct tf_pool *pool, const double *floor,
+                     struct tf_error *err)
+{
+    for (long column = 0; column < tf_grid_columns(grid); column++)
+        grid->levels[TF_T][column] = wet_levels(grid, floor[column]);
+    grid->e3t = partial_cells(grid, pool, floor, TF_T);
+    grid->e3u = partial_cells(grid, pool, floor, TF_U);
+    grid->e3v = partial_cells(grid, pool, floor, TF_V);
+    return tf_grid_close(grid, err);
+}
+
 int tf_grid_idealised(struct tf_grid *grid, struct tf_pool *pool, enum tf_idealised_grid kind,
                       const long size[3], enum tf_fold fold, struct tf_error *err)
 {
@@ -148,15 +159,51 @@ int tf_grid_idealised(struct tf_grid *grid, struct tf_pool *pool, enum tf_ideali
     tf_grid_allocate(grid, pool);
     double *floor = TF_NEW(pool, double, tf_grid_columns(grid));
     make_levels(grid, pool);
-    for (int j = 0; j < grid->ny; j++)
+    for (int j = 0, column = 0; j < grid->ny; j++)
         for (int i = 0; i < grid->nx; i++) {
-            const long column = (long)j * grid->nx + i;
             measure(grid, kind, i, j);
-            floor[column] = floor_depth(grid, kind, i, j);
-            grid->levels[TF_T][column] = wet_levels(grid, floor[column]);
+            floor[column++] = floor_depth(grid, kind, i, j);
         }
-    grid->e3t = partial_cells(grid, pool, floor, TF_T);
-    grid->e3u = partial_cells(grid, pool, floor, TF_U);
-    grid->e3v = partial_cells(grid, pool, floor, TF_V);
-    return tf_grid_close(grid, err);
+    return lay_floor(grid, pool, floor, err);
+}
+
+/* From points that lie about as close as the relief's; a small cell has just its centre. */
+static double mean_height(const struct tf_grid *grid, enum tf_idealised_grid kind,
+                          const struct tf_relief *relief, int i, int j)
+{
+    const long column = (long)j * grid->nx + i;
+    const double step = fmin(tf_line_step(&relief->cells.lon), tf_line_step(&relief->cells.lat)) *
+                        TF_DEGREE * TF_EARTH_RADIUS;
+    const int ni = (int)ceil(grid->e1[TF_T][column] / step),
+              nj = (int)ceil(grid->e2[TF_T][column] / step);
+    double sum = 0;
+    for (int b = 0; b < nj; b++)
+        for (int a = 0; a < ni; a++) {
+            const struct position p =
+                position(grid, kind, i - 0.5 + (a + 0.5) / ni, j - 0.5 + (b + 0.5) / nj);
+            const struct tf_corners corners = tf_lonlat_corners(&relief->cells, p.lon, p.lat);
+            for (int n = 0; n < 4; n++)
+                sum += corners.weights[n] * relief->heights[corners.points[n]];
+        }
+    return sum / ni / nj;
+}
+
+/* A basin's sides, and the cells round the fold's poles. */
+static bool must_be_land(const struct tf_grid *grid, enum tf_idealised_grid kind, int i, int j)
+{
+    if (kind == TF_BASIN)
+        return i == 0 || j == 0 || i == grid->nx - 1 || j == grid->ny - 1;
+    return kind == TF_GLOBE && j >= grid->ny - 2 && (i + 1) % (grid->nx / 2) <= 2;
+}
+
+int tf_grid_take_relief(struct tf_grid *grid, struct tf_pool *pool, enum tf_idealised_grid kind,
+                        const struct tf_relief *relief, struct tf_error *err)
+{
+    TF_TRY(tf_lonlat_cover(&relief->cells, grid, false, err));
+    double *floor = TF_NEW(pool, double, tf_grid_columns(grid));
+    for (int j = 0, column = 0; j < grid->ny; j++)
+        for (int i = 0; i < grid->nx; i++, column++)
+            if (!must_be_land(grid, kind, i, j))
+                floor[column] = fmin(fmax(-mean_height(grid, kind, relief, i, j), 0), DEEPEST);
+    return lay_floor(grid, pool, floor, err);
 }

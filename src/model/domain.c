@@ -6,6 +6,7 @@
 #include "flow/wind.h"
 #include "grid/idealised.h"
 #include "io/mesh.h"
+#include "io/relief.h"
 #include "model/airborne.h"
 #include "model/box.h"
 #include "model/layers.h"
@@ -28,6 +29,19 @@ static int check_room(const long size[3], double per_cell, const struct tf_ranks
     return TF_OK;
 }
 
+static int take_relief(struct tf_grid *grid, struct tf_pool *pool, const struct tf_case *c,
+                       struct tf_error *err)
+{
+    struct tf_pool scratch = {0};
+    struct tf_relief relief;
+    int status = tf_relief_read(&relief, &scratch, c->grid.relief.file, c->grid.relief.variable,
+                                "grid.relief", err);
+    if (status == TF_OK)
+        status = tf_grid_take_relief(grid, pool, c->grid.idealised, &relief, err);
+    tf_pool_release(&scratch);
+    return status == TF_OK ? TF_OK : tf_case_blame(c, err, "grid.relief");
+}
+
 static int make_grid(struct tf_grid *grid, struct tf_pool *pool, const struct tf_ranks *ranks,
                      const struct tf_case *c, struct tf_error *err)
 {
@@ -42,7 +56,7 @@ static int make_grid(struct tf_grid *grid, struct tf_pool *pool, const struct tf
         tf_grid_idealised(grid, pool, g->idealised, g->size,
                           g->fold == TF_UNSET ? TF_FOLD_T : g->fold, err) != TF_OK)
         return tf_case_blame(c, err, "grid.size");
-    return TF_OK;
+    return tf_case_gives(c, "grid.relief") ? take_relief(grid, pool, c, err) : TF_OK;
 }
 
 static int make_fluid(struct tf_domain *domain, struct tf_pool *pool, const struct tf_ranks *ranks,
@@ -140,6 +154,11 @@ int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct 
                    struct tf_error *err)
 {
     domain->c = c;
+    if (tf_case_gives(c, "grid.relief") &&
+        (c->grid.idealised == TF_UNSET || c->dynamics.initial != TF_UNSET))
+        return tf_case_fail(c, err, "grid.relief",
+                            "this is for a sea on a grid.idealised, and a box has grid.box.relief; "
+                            "leave the key out");
     if (tf_case_has_box(c)) {
         TF_TRY(tf_scope_check(c, TF_IN_BOX, err));
         return make_box(domain, pool, ranks, err);
