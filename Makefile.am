@@ -39,7 +39,7 @@ libtileflow_la_SOURCES = \
     src/grid/air.h src/grid/atlas.c src/grid/atlas.h src/grid/grid.c src/grid/grid.h \
     src/grid/idealised.c src/grid/idealised.h src/grid/lonlat.c src/grid/lonlat.h \
     src/grid/region.c src/grid/region.h src/grid/tiling.c src/grid/tiling.h src/grid/topology.c \
-    src/grid/topology.h \
+    src/grid/topology.h src/grid/stratified.c src/grid/stratified.h \
     src/io/archive.c src/io/archive.h src/io/axes.c src/io/axes.h src/io/calendar.c \
     src/io/calendar.h src/io/chart.c src/io/chart.h src/io/dataset.c src/io/dataset.h \
     src/io/folder.c src/io/folder.h src/io/gridded.c src/io/gridded.h src/io/journal.c \

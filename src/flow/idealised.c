@@ -10,6 +10,7 @@
 
 struct formula {
     const struct tf_grid *grid;
+    double deepening;   /* of the mixed layer towards the north [m] */
     double *barotropic; /* the streamfunction at corners [m3/s] */
     int *corner_levels;
     double *overturning; /* each north face's share of it [m3/s] */
@@ -68,16 +69,18 @@ static int read_v(const void *self, int k, struct tf_box window, double *map, st
     return TF_OK;
 }
 
-/* A mixed layer that deepens towards the north, over a weak background. */
+/* A mixed layer over a weak background. */
 static int read_diffusivity(const void *self, int k, struct tf_box window, double *map,
                             struct tf_error *err)
 {
     (void)err;
-    const struct tf_grid *grid = ((const struct formula *)self)->grid;
+    const struct formula *f = self;
+    const struct tf_grid *grid = f->grid;
     for (int j = window.j; j < window.j + window.nj; j++)
         for (int i = window.i; i < window.i + window.ni; i++) {
             const double y = (j + 0.5) / grid->ny, x = (i + 0.5) / grid->nx;
-            const double z = grid->depth_edges[k] / (30 + 400 * y * y * (1.5 - 2 * x * (1 - x)));
+            const double z =
+                grid->depth_edges[k] / (30 + f->deepening * y * y * (1.5 - 2 * x * (1 - x)));
             map[(long)j * grid->nx + i] = 2e-5 + 1e-2 / (1 + z * z * z * z * z * z);
         }
     return TF_OK;
@@ -128,8 +131,8 @@ void tf_flow_idealised(struct tf_flow_source *source, struct tf_pool *pool,
 {
     const long columns = tf_grid_columns(grid);
     struct formula *f = TF_NEW(pool, struct formula, 1);
-    *f = (struct formula){grid, TF_NEW(pool, double, columns), TF_NEW(pool, int, columns),
-                          TF_NEW(pool, double, columns)};
+    *f = (struct formula){grid, kind == TF_REST ? 0 : 400, TF_NEW(pool, double, columns),
+                          TF_NEW(pool, int, columns), TF_NEW(pool, double, columns)};
     f->gyre_shares = TF_NEW(pool, double, grid->nz *(grid->nz + 1));
     f->overturning_shares = TF_NEW(pool, double, grid->nz *(grid->nz + 1));
     for (int k = 0, n = 0; k < grid->nz; k++)
@@ -138,14 +141,15 @@ void tf_flow_idealised(struct tf_flow_source *source, struct tf_pool *pool,
             f->overturning_shares[n] =
                 overturning_shape(grid, levels, k + 1) - overturning_shape(grid, levels, k);
         }
-    for (int j = 0; j < grid->ny; j++)
+    for (int j = 0; j < grid->ny && kind != TF_REST; j++)
         for (int i = 0; i < grid->nx; i++)
             tabulate(f, kind, i, j);
-    *source =
-        (struct tf_flow_source){.records = 1,
-                                .has_vertical = true,
-                                .vertical_rank = TF_VOLUME,
-                                .description = "idealised transports and vertical diffusivity",
-                                .open = open_record,
-                                .self = f};
+    *source = (struct tf_flow_source){
+        .records = 1,
+        .has_vertical = true,
+        .vertical_rank = TF_VOLUME,
+        .description = kind == TF_REST ? "rest, with an idealised vertical diffusivity"
+                                       : "idealised transports and vertical diffusivity",
+        .open = open_record,
+        .self = f};
 }

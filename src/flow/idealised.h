@@ -6,7 +6,8 @@
 
 enum tf_idealised_flow {
     TF_GYRES, /* two gyres and an overturning, laid out in the grid's indices */
-    TF_POLAR  /* a rotation about an axis through the equator, which crosses the North Pole */
+    TF_POLAR, /* a rotation about an axis through the equator, which crosses the North Pole */
+    TF_REST
 };
 
 /* With a vertical diffusivity that has a mixed layer. */

@@ -1,6 +1,7 @@
 #include "model/tracers.h"
 
 #include "grid/atlas.h"
+#include "grid/stratified.h"
 #include "io/input.h"
 #include "model/airborne.h"
 #include "model/places.h"
@@ -110,11 +111,34 @@ static int read_field(const struct resolving *r, const struct tf_case_field *giv
     return tf_input_layers(layers, r->pool, r->grid, gridded, r->c->grid.level_units, r->err);
 }
 
+static int make_stratified(const struct resolving *r, const struct tf_case_initial *given,
+                           struct tf_tracer *tracer, struct tf_layers *layers)
+{
+    if (!isnan(given->field.value) || given->field.file.count || given->field.variable)
+        return tf_fail(r->err, TF_EINPUT, "give one of a value, a file and 'idealised'");
+    const char *units = tf_stratified_units(given->idealised);
+    struct tf_conversion conversion = {1, 0};
+    TF_TRY(tf_units_load(r->err));
+    if (!tracer->units)
+        tracer->units = units;
+    else if (!tf_units_convert(units, tracer->units, 0, &conversion))
+        return tf_fail(r->err, TF_EINPUT,
+                       "the formula is in '%s', which cannot be turned into '%s'; leave the "
+                       "tracer's units out",
+                       units, tracer->units);
+    *layers = tf_stratified_layers(r->pool, r->grid, given->idealised, conversion.scale,
+                                   conversion.offset);
+    return TF_OK;
+}
+
 /* On any grid but a box. What flows in is by default what was there at first. */
 static int resolve_fields(const struct resolving *r, const struct tf_case_tracer *given,
                           struct tf_tracer *tracer, struct tf_layers *initial)
 {
-    if (read_field(r, &given->initial.field, given->initial.record, tracer, initial) != TF_OK)
+    const bool by_formula = given->initial.idealised != TF_UNSET;
+    if ((by_formula ? make_stratified(r, &given->initial, tracer, initial)
+                    : read_field(r, &given->initial.field, given->initial.record, tracer,
+                                 initial)) != TF_OK)
         return tf_case_blame(r->c, r->err, "tracers.%s.initial", given->name);
     tracer->outer_layers = *initial;
     const char *key = tf_format(r->pool, "tracers.%s.outer", given->name);
@@ -124,7 +148,7 @@ static int resolve_fields(const struct resolving *r, const struct tf_case_tracer
         return tf_case_fail(r->c, r->err, key, "nothing flows into this grid; leave the key out");
     if (read_field(r, &given->outer, TF_UNSET, tracer, &tracer->outer_layers) != TF_OK)
         return tf_case_blame(r->c, r->err, "%s", key);
-    if (isnan(given->initial.field.value) && !given->initial.field.file.count)
+    if (!by_formula && isnan(given->initial.field.value) && !given->initial.field.file.count)
         *initial = tracer->outer_layers;
     return TF_OK;
 }
@@ -178,6 +202,11 @@ int tf_tracers_resolve(struct tf_tracer **tracers, struct tf_layers **initial, s
         struct tf_tracer *tracer = &(*tracers)[n];
         if (describe(&r, given, tracer) != TF_OK)
             return tf_case_blame(c, err, "tracers.%s", given->name);
+        if (given->initial.idealised != TF_UNSET &&
+            (grid->region || tf_grid_is_air(grid) || c->dynamics.initial != TF_UNSET))
+            return tf_case_fail(c, err,
+                                tf_format(pool, "tracers.%s.initial.idealised", given->name),
+                                "this is for a sea; leave the key out");
         if (grid->region)
             TF_TRY(tf_airborne_resolve(tracer, &(*initial)[n], pool, c, given, grid, clock, err));
         else
