@@ -48,7 +48,7 @@ static int leave_sea(void **state)
 }
 #define IN_SEA(name) cmocka_unit_test_teardown(name, leave_sea)
 
-static int read_sea(const char *yaml)
+static int read_sea_for(enum tf_purpose purpose, const char *yaml)
 {
     leave_sea(NULL);
     FILE *file = fopen("case.yaml", "w");
@@ -57,7 +57,12 @@ static int read_sea(const char *yaml)
     fclose(file);
     assert_ok(tf_case_load(&sea.c, &sea.pool, "case.yaml", NULL, 0, &sea.err));
     assert_ok(tf_ranks_start(&sea.ranks, &sea.pool, &sea.err));
-    return tf_domain_read(&sea.domain, &sea.pool, &sea.ranks, &sea.c, false, NULL, &sea.err);
+    return tf_domain_read(&sea.domain, &sea.pool, &sea.ranks, &sea.c, purpose, NULL, &sea.err);
+}
+
+static int read_sea(const char *yaml)
+{
+    return read_sea_for(TF_FOR_STEPPING, yaml);
 }
 
 static void start_sea(void)

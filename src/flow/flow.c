@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "grid/region.h"
 
+#include <assert.h>
 #include <math.h>
 
 #define EMPTY (-1)
@@ -16,7 +17,7 @@ struct tf_flow_slot {
     const struct tf_flow *flow;
     int record;
     struct tf_balanced versions[2];
-    struct tf_field lateral, vertical;
+    struct tf_field lateral, vertical, hydrography;
 
     /* What the reader leaves, until the record is balanced; and the pool that holds it. */
     bool raw;
@@ -116,6 +117,8 @@ static int read_slot(void *argument, struct tf_error *err)
     TF_TRY(tf_field_load(&slot->versions[LEAVING].transports, transports, 2, err));
     if (flow->reads_lateral)
         TF_TRY(tf_field_load(&slot->lateral, record->lateral, 2, err));
+    if (flow->reads_hydrography)
+        TF_TRY(tf_field_load(&slot->hydrography, record->hydrography, 2, err));
     return flow->reads_vertical
                ? load_vertical(flow, &slot->vertical, record->vertical, &slot->pool, err)
                : TF_OK;
@@ -233,6 +236,10 @@ static int bring(struct tf_flow *flow, long record, long later, bool early, doub
     state->later_lateral = &second->lateral;
     state->later_vertical = &second->vertical;
     state->constant = records == 1;
+    if (flow->reads_hydrography) {
+        state->hydrography = &first->hydrography;
+        state->later_hydrography = &second->hydrography;
+    }
     if (state->swelling) {
         state->ends = &from->ends;
         state->later_ends = &to->ends;
@@ -334,6 +341,8 @@ static int add_slot(struct tf_flow *flow, struct tf_pool *pool, struct tf_flow_o
             TF_TRY(new_field(flow, &balanced->ends, pool, "ends", TF_MAP, END_COMPONENTS, err));
         slot->versions[ARRIVING] = *balanced;
     }
+    if (flow->reads_hydrography)
+        TF_TRY(new_field(flow, &slot->hydrography, pool, "hydrography", TF_VOLUME, 2, err));
     return add_diffusivities(flow, slot, pool, options, err);
 }
 
@@ -341,12 +350,14 @@ int tf_flow_new(struct tf_flow *flow, struct tf_pool *pool, const struct tf_geom
                 const struct tf_flow_source *source, struct tf_flow_options options,
                 struct tf_error *err)
 {
+    assert(source->has_hydrography || !options.hydrography);
     struct tf_runtime *runtime = geometry->map.runtime;
     *flow = (struct tf_flow){geometry,
                              source,
                              options.period,
                              source->has_lateral && isnan(options.lateral),
                              source->has_vertical && isnan(options.vertical),
+                             options.hydrography,
                              .slots = TF_NEW(pool, struct tf_flow_slot, source->records)};
     TF_TRY(tf_balance_new(&flow->balance, pool, geometry, 1 + grid_of(flow)->moving,
                           options.correct && !source->even_transports, err));

@@ -10,6 +10,7 @@ struct tf_flow_options {
     double lateral, vertical; /* constant diffusivities; NaN for the source's, or else 0 */
     double period;            /* of the loop; 0 holds the first and last records instead */
     bool correct;             /* whether to make each record mass-consistent */
+    bool hydrography; /* whether to load temperature and salinity, which the source must have */
 };
 
 /* What kernels with TF_FLOW_BUFFERS take. */
@@ -20,6 +21,7 @@ struct tf_flow_state {
     bool constant, swelling;
     const struct tf_field *ends,
         *later_ends; /* see codelets/faces.h; without any, `map` stands in */
+    const struct tf_field *hydrography, *later_hydrography; /* temperature and salinity, or NULL */
 };
 
 /* A flow that holds still, on the geometry's own cells. */
@@ -63,7 +65,7 @@ struct tf_flow {
     const struct tf_geometry *geometry;
     const struct tf_flow_source *source;
     double period;
-    bool reads_lateral, reads_vertical;
+    bool reads_lateral, reads_vertical, reads_hydrography;
     struct tf_balance balance;
     struct tf_field thickness; /* of the cells at a time, where that is not the geometry's */
     struct tf_flow_slot *slots, *reading;

@@ -222,6 +222,7 @@ static int open_record(const void *self, int record, struct tf_pool *pool,
         r->spare = TF_NEW(pool, double, 2 * grid->nx);
         out->transports[axis] = (struct tf_layers){TF_VOLUME, r->point, .read = read_transports, r};
     }
+    TF_TRY(tf_inventory_hydrography(g->inventory, record, grid, pool, out->hydrography, err));
     if (!tf_inventory_has(g->inventory, TF_ROLE_KZ))
         return TF_OK;
     TF_TRY(tf_inventory_layers(g->inventory, TF_ROLE_KZ, record, grid, pool, &out->vertical, err));
@@ -230,13 +231,14 @@ static int open_record(const void *self, int record, struct tf_pool *pool,
 }
 
 int tf_geographic_open(struct tf_flow_source *source, struct tf_inventory *inventory,
-                       const struct tf_grid *grid, struct tf_pool *pool, bool hydrography,
+                       const struct tf_grid *grid, struct tf_pool *pool, enum tf_purpose purpose,
                        struct tf_error *err)
 {
     const double vertical = inventory->c->diffusion.vertical;
-    const bool wanted[TF_ROLES] = {[TF_ROLE_W] =
-                                       !hydrography && (grid->open.top || grid->open.bottom),
-                                   [TF_ROLE_KZ] = !hydrography && isnan(vertical) && grid->nz > 1,
+    const bool steps = purpose != TF_FOR_DIAGNOSIS,
+               hydrography = !steps || (purpose == TF_WITH_HYDROGRAPHY && !grid->atlas->air);
+    const bool wanted[TF_ROLES] = {[TF_ROLE_W] = steps && (grid->open.top || grid->open.bottom),
+                                   [TF_ROLE_KZ] = steps && isnan(vertical) && grid->nz > 1,
                                    [TF_ROLE_TEMPERATURE] = hydrography,
                                    [TF_ROLE_SALINITY] = hydrography};
     for (int role = 0; role < TF_ROLES; role++)

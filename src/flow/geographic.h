@@ -16,9 +16,8 @@ static inline bool tf_is_gap(double speed)
 int tf_geographic_grid(struct tf_grid *grid, struct tf_inventory *inventory, struct tf_pool *pool,
                        const struct tf_variable *ground, struct tf_error *err);
 
-/* With `hydrography` it looks for temperature and salinity instead of a diffusivity. */
 int tf_geographic_open(struct tf_flow_source *source, struct tf_inventory *inventory,
-                       const struct tf_grid *grid, struct tf_pool *pool, bool hydrography,
+                       const struct tf_grid *grid, struct tf_pool *pool, enum tf_purpose purpose,
                        struct tf_error *err);
 
 /* One record's whole map [Pa]. */

@@ -271,6 +271,21 @@ int tf_inventory_layers(struct tf_inventory *inventory, enum tf_role role, int r
                              tf_inventory_entry(inventory, role, record)->gridded, err);
 }
 
+static bool has_hydrography(const struct tf_inventory *inventory)
+{
+    return tf_inventory_has(inventory, TF_ROLE_TEMPERATURE) &&
+           tf_inventory_has(inventory, TF_ROLE_SALINITY);
+}
+
+int tf_inventory_hydrography(struct tf_inventory *inventory, int record, const struct tf_grid *grid,
+                             struct tf_pool *pool, struct tf_layers layers[2], struct tf_error *err)
+{
+    for (int n = 0; n < 2 && has_hydrography(inventory); n++)
+        TF_TRY(tf_inventory_layers(inventory, TF_ROLE_TEMPERATURE + n, record, grid, pool,
+                                   &layers[n], err));
+    return TF_OK;
+}
+
 struct tf_flow_source tf_inventory_source(const struct tf_inventory *inventory,
                                           struct tf_pool *pool)
 {
@@ -287,6 +302,7 @@ struct tf_flow_source tf_inventory_source(const struct tf_inventory *inventory,
                                     .bounded = u->entries->end > u->entries->begin,
                                     .has_lateral = tf_inventory_has(inventory, TF_ROLE_KU),
                                     .has_vertical = tf_inventory_has(inventory, TF_ROLE_KZ),
+                                    .has_hydrography = has_hydrography(inventory),
                                     .lateral_rank = TF_MAP,
                                     .vertical_rank = TF_VOLUME,
                                     .description =

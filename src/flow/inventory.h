@@ -55,6 +55,11 @@ int tf_inventory_layers(struct tf_inventory *inventory, enum tf_role role, int r
                         const struct tf_grid *grid, struct tf_pool *pool, struct tf_layers *layers,
                         struct tf_error *err);
 
+/* A record's temperature and salinity, if there are both. */
+int tf_inventory_hydrography(struct tf_inventory *inventory, int record, const struct tf_grid *grid,
+                             struct tf_pool *pool, struct tf_layers layers[2],
+                             struct tf_error *err);
+
 /* A source with the records' times and the variables' names, for the caller to complete. */
 struct tf_flow_source tf_inventory_source(const struct tf_inventory *inventory,
                                           struct tf_pool *pool);

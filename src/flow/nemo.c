@@ -24,18 +24,21 @@ static int open_record(const void *self, int record, struct tf_pool *pool,
     for (int axis = 0; axis < 2; axis++)
         out->velocities[axis] =
             tf_inventory_entry(n->inventory, TF_ROLE_U + axis, record)->velocity;
-    return TF_OK;
+    return tf_inventory_hydrography(n->inventory, record, n->grid, pool, out->hydrography, err);
 }
 
-static bool wanted(const struct tf_inventory *inventory, enum tf_role role, bool hydrography)
+static bool wanted(const struct tf_inventory *inventory, enum tf_role role, enum tf_purpose purpose)
 {
+    const bool diagnosis = purpose == TF_FOR_DIAGNOSIS;
     if (role == TF_ROLE_E3U || role == TF_ROLE_E3V)
         return inventory->sequences[TF_ROLE_U + role - TF_ROLE_E3U].entries->velocity;
     if (role == TF_ROLE_KZ)
-        return !hydrography && isnan(inventory->c->diffusion.vertical);
+        return !diagnosis && isnan(inventory->c->diffusion.vertical);
     if (role == TF_ROLE_KU || role == TF_ROLE_KV)
-        return !hydrography && isnan(inventory->c->diffusion.lateral);
-    return role < TF_ROLE_E3T || (hydrography && role != TF_ROLE_GROUND);
+        return !diagnosis && isnan(inventory->c->diffusion.lateral);
+    if (role == TF_ROLE_TEMPERATURE || role == TF_ROLE_SALINITY)
+        return purpose != TF_FOR_STEPPING;
+    return role < TF_ROLE_E3T || (diagnosis && role == TF_ROLE_E3T);
 }
 
 /* How much better the flow at a side fits that through the next faces in than a wall's would. */
@@ -107,10 +110,11 @@ static int open_cuts(struct tf_inventory *inventory, struct tf_grid *grid, struc
 }
 
 int tf_nemo_open(struct tf_flow_source *source, struct tf_inventory *inventory,
-                 struct tf_grid *grid, struct tf_pool *pool, bool hydrography, struct tf_error *err)
+                 struct tf_grid *grid, struct tf_pool *pool, enum tf_purpose purpose,
+                 struct tf_error *err)
 {
     for (int role = 0; role < TF_ROLES; role++)
-        if (wanted(inventory, role, hydrography))
+        if (wanted(inventory, role, purpose))
             TF_TRY(tf_inventory_take(inventory, pool, role, grid, err));
     if (tf_inventory_has(inventory, TF_ROLE_KU) != tf_inventory_has(inventory, TF_ROLE_KV))
         return tf_case_fail(inventory->c, err, "flow.files",
@@ -121,5 +125,5 @@ int tf_nemo_open(struct tf_flow_source *source, struct tf_inventory *inventory,
     *source = tf_inventory_source(inventory, pool);
     source->open = open_record;
     source->self = nemo;
-    return hydrography ? TF_OK : open_cuts(inventory, grid, err);
+    return purpose == TF_FOR_DIAGNOSIS ? TF_OK : open_cuts(inventory, grid, err);
 }

@@ -145,7 +145,7 @@ static int read_input(struct diagnosis *d, struct tf_pool *pool, const struct tf
     double period;
     if (tf_case_gives(c, "grid.box"))
         return tf_case_fail(c, err, "grid.box", "diagnose is for NEMO's output; leave the key out");
-    TF_TRY(tf_domain_read(&d->domain, pool, ranks, c, true, NULL, err));
+    TF_TRY(tf_domain_read(&d->domain, pool, ranks, c, TF_FOR_DIAGNOSIS, NULL, err));
     if (tf_grid_is_air(&d->domain.grid))
         return tf_case_fail(c, err, "flow.files", "diagnose is for the sea, and these are winds");
     return tf_clock_start(&d->clock, c, &d->domain.source, &period, err);

@@ -149,9 +149,9 @@ static int find_grid(struct tf_domain *domain, struct tf_pool *pool, const struc
                               restart ? tf_dataset_find(restart, TF_GROUND_VARIABLE) : NULL, err);
 }
 
-int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct tf_ranks *ranks,
-                   const struct tf_case *c, bool hydrography, const struct tf_dataset *restart,
-                   struct tf_error *err)
+static int read_domain(struct tf_domain *domain, struct tf_pool *pool, const struct tf_ranks *ranks,
+                       const struct tf_case *c, enum tf_purpose purpose,
+                       const struct tf_dataset *restart, struct tf_error *err)
 {
     domain->c = c;
     if (tf_case_gives(c, "grid.relief") &&
@@ -182,12 +182,25 @@ int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct 
         TF_TRY(tf_mesh_read_basins(&domain->grid, pool, &basins, err));
     }
     if (stored && stored->geographic)
-        return tf_geographic_open(&domain->source, domain->stored, &domain->grid, pool, hydrography,
+        return tf_geographic_open(&domain->source, domain->stored, &domain->grid, pool, purpose,
                                   err);
     if (stored)
-        return tf_nemo_open(&domain->source, domain->stored, &domain->grid, pool, hydrography, err);
+        return tf_nemo_open(&domain->source, domain->stored, &domain->grid, pool, purpose, err);
     if (!dynamic)
         tf_flow_idealised(&domain->source, pool, &domain->grid, c->flow.idealised);
+    return TF_OK;
+}
+
+int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct tf_ranks *ranks,
+                   const struct tf_case *c, enum tf_purpose purpose,
+                   const struct tf_dataset *restart, struct tf_error *err)
+{
+    TF_TRY(read_domain(domain, pool, ranks, c, purpose, restart, err));
+    if (purpose == TF_WITH_HYDROGRAPHY && !domain->source.has_hydrography)
+        return tf_case_fail(
+            c, err, domain->stored ? "flow.files" : "flow",
+            "the case needs the sea's temperature and salinity, and the flow does not have both; "
+            "add the grid_T files, or tracers named temperature and salinity");
     return TF_OK;
 }
 

@@ -20,11 +20,10 @@ struct tf_domain {
 /* The variable of a restart file that holds the surface pressure that its grid was made from. */
 #define TF_GROUND_VARIABLE "surfacepressure"
 
-/* Reads the grid and finds the flow. `hydrography` is as for tf_nemo_open, and `restart` the file
- * that the run goes on from, or NULL. */
+/* Reads the grid and finds the flow. `restart` is the file that the run goes on from, or NULL. */
 int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct tf_ranks *ranks,
-                   const struct tf_case *c, bool hydrography, const struct tf_dataset *restart,
-                   struct tf_error *err);
+                   const struct tf_case *c, enum tf_purpose purpose,
+                   const struct tf_dataset *restart, struct tf_error *err);
 
 /* Collective. Starts the runtime, and puts the grid on its tiles. */
 int tf_domain_start(struct tf_domain *domain, struct tf_pool *pool, struct tf_ranks *ranks,

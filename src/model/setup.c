@@ -27,7 +27,8 @@ static int read_input(struct tf_model *m, struct setup *s, struct tf_pool *pool,
 {
     if (m->options->restart)
         TF_TRY(tf_restart_open(&s->restart, m->options->restart, pool, ranks->rank == 0, err));
-    TF_TRY(tf_domain_read(&m->domain, pool, ranks, c, false, s->restart.archived.dataset, err));
+    TF_TRY(tf_domain_read(&m->domain, pool, ranks, c, TF_FOR_STEPPING, s->restart.archived.dataset,
+                          err));
     if (c->time.scheme == TF_AB2 && !takes_ab2(&m->domain.grid))
         return tf_case_fail(c, err, "time.scheme",
                             "where cells change their size, or reach near a pole, tracers are "
