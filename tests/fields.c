@@ -361,8 +361,203 @@ TEST(gaps_take_the_nearest_values_or_those_above)
     assert_refused(open_field(&field, "chart.nc", NULL, NULL, TF_VOLUME), "covers the grid");
 }
 
+static double slope(struct place p)
+{
+    return 100 * p.lon + 1500;
+}
+
+/* Stripes of 0 and 2000 m, a tenth of a degree wide. */
+static double stripes(struct place p)
+{
+    return lround(p.lon * 10) % 2 ? -2000 : 0;
+}
+
+static double abyss(struct place p)
+{
+    return -9000 + p.lat;
+}
+
+static double floor_of(long column)
+{
+    double *map = doubles(tf_grid_columns(grid)), depth = 0;
+    for (int k = 0; k < grid->levels[TF_T][column]; k++) {
+        assert_ok(tf_layers_read(&grid->e3t, grid, k, tf_grid_box(grid), map, &sea.err));
+        depth += map[column];
+    }
+    return depth;
+}
+
+#define OVER_RELIEF(more) "flow: {idealised: rest}\ngrid: {relief: chart.nc, " more "}"
+
+TEST(a_relief_gives_the_coasts_and_the_floor)
+{
+    const struct layout fine = {{longitudes(-65, 0.1, 600), latitudes(10, 1, 50)}};
+    put_chart(&fine, "xy", slope);
+    assert_ok(read_sea(OVER_RELIEF("idealised: basin, size: [25, 5, 1]")));
+    for (int column = 0; column < 125; column++) {
+        const bool side = column < 25 || column >= 100 || column % 25 == 0 || column % 25 == 24;
+        const double depth = -slope((struct place){grid->lon[column]});
+        if (fabs(depth - 800) > 1) /* less than a fifth of the level is land */
+            assert_near(floor_of(column), side || depth < 800 ? 0 : fmin(depth, 4000), 1e-9);
+    }
+    put_chart(&fine, "xy", stripes);
+    assert_ok(read_sea(OVER_RELIEF("idealised: basin, size: [12, 10, 1]")));
+    EACH_WET_CELL (cell, column, k)
+        assert_near(floor_of(column), 1000, 50);
+    assert_int_equal(tf_grid_wet_cells(grid), 10 * 8);
+    assert_refused(read_sea(OVER_RELIEF("idealised: channel, size: [12, 10, 2]")),
+                   "covers the grid");
+    assert_refused(read_sea(OVER_RELIEF("mesh: chart.nc")), "grid.relief");
+
+    put_chart(&(struct layout){{longitudes(0, 10, 36), latitudes(-85, 10, 18)}}, "xy", abyss);
+    assert_ok(read_sea(OVER_RELIEF("idealised: globe, fold: f, size: [20, 10, 2]")));
+    assert_int_equal(tf_grid_wet_cells(grid), 2 * (200 - 12));
+    assert_ok(read_sea(OVER_RELIEF("idealised: globe, size: [20, 10, 2]")));
+    assert_int_equal(grid->levels[TF_T][180] + grid->levels[TF_T][190], 0);
+}
+
+TEST(levitus_fills_the_real_globe)
+{
+    if (access(FERRET "etopo60.cdf", R_OK) != 0)
+        skip();
+    assert_ok(read_sea("grid: {idealised: globe, size: [90, 60, 20], relief: " FERRET
+                       "etopo60.cdf}\nflow: {idealised: rest}"));
+    assert_int_equal(grid->levels[TF_T][tf_grid_nearest(grid, 10, 22, false)], 0);
+    assert_int_equal(grid->levels[TF_T][tf_grid_nearest(grid, -150, 30, false)], 20);
+    start_sea();
+    const long north_pacific = tf_grid_nearest(grid, -170, 40, true);
+    struct tf_prescribed *months = started(FERRET "ocean_atlas_subset.nc", NULL, "degC", TF_VOLUME),
+                         *light = started(FERRET "esku_heat_budget.cdf", "FSR", "W m-2", TF_MAP);
+    assert_in_range(lround(values_at(months, "2001-03-01")[north_pacific]), 9, 13);
+    assert_in_range(lround(values_at(months, "2001-09-01")[north_pacific]), 19, 23);
+    assert_true(values_at(light, "2001-07-01")[north_pacific] >
+                2 * values_at(light, "2001-01-01")[north_pacific]);
+    leave_sea(NULL);
+
+    const json_t *summary = run_case(
+        "grid: {idealised: globe, size: [90, 60, 20], relief: " FERRET "etopo60.cdf}\n"
+        "flow: {idealised: rest}\ntime: {duration: 1 day}\ntracers:\n"
+        "  t: {initial: {file: " FERRET "levitus_climatology.cdf, variable: TEMP}}\n"
+        "  s: {initial: {file: " FERRET "levitus_climatology.cdf, variable: SALT}, units: g/kg}\n");
+    const double volume = number(summary, "volume");
+    assert_string_equal(json_string_value(member(summary, "tracers.t.units")), "degC");
+    assert_near(volume, 1.2e18, 0.1e18);
+    assert_near(number(summary, "tracers.t.min"), -1.7, 0.5);
+    assert_near(number(summary, "tracers.t.max"), 29.5, 0.5);
+    assert_near(number(summary, "tracers.t.budget.initial") / volume, 4, 0.5);
+    assert_near(number(summary, "tracers.s.budget.initial") / volume, 34.7, 0.1);
+}
+
+/* With the least thermal expansion that water of the temperature has, at the surface. */
+TEST(the_idealised_sea_is_stable_and_rests)
+{
+    const json_t *summary = run_case(
+        "grid: {idealised: globe, size: [36, 30, 40]}\nflow: {idealised: rest}\n"
+        "diffusion: {vertical: 0}\ntime: {duration: 10 days}\noutput: {precision: double}\n"
+        "tracers: {t: {initial: {idealised: temperature}, units: K},\n"
+        "          s: {initial: {idealised: salinity}}}");
+    const struct result t = get_result("t"), s = get_result("s");
+    const long columns = 36L * 30;
+    assert_true(json_is_null(member(summary, "stable_step")));
+    assert_near(number(summary, "tracers.t.max"), 273.15 + 29, 1.5);
+    assert_near(number(summary, "tracers.t.min"), 273.15 + 0.5, 0.5);
+    assert_near(number(summary, "tracers.s.max"), 36, 0.5);
+    assert_near(number(summary, "tracers.s.min"), 33.5, 0.5);
+    for (long n = columns; n < t.count; n++)
+        if (t.values[n] < 1e10) {
+            const double expansion = 5e-5 + 9e-6 * (t.values[n] - 273.15);
+            assert_true(expansion * (t.values[n - columns] - t.values[n]) >
+                        7.9e-4 * (s.values[n - columns] - s.values[n]));
+        }
+    assert_says(refusal(BASIN "tracers: {t: {initial: {idealised: salinity, value: 1}}}"),
+                "give one of");
+    assert_says(refusal(BASIN "tracers: {t: {initial: {idealised: salinity}, units: m}}"),
+                "cannot be turned");
+}
+
+static double still(struct place p)
+{
+    return 0 * p.lon;
+}
+
+static double warming(struct place p)
+{
+    return linear(p) + p.time;
+}
+
+static void put_currents(const struct layout *layout)
+{
+    put_axes("sea.nc", layout);
+    put_field("sea.nc", layout, "xyzt", "uo", still, "units=m/s");
+    put_field("sea.nc", layout, "xyzt", "vo", still, "units=m/s");
+    put_field("sea.nc", layout, "xyzt", "thetao", warming, "units=degrees_C");
+}
+
+static struct layout small_sea(void)
+{
+    return (struct layout){
+        {longitudes(10, 1, 9), latitudes(30, 1, 8), depths(3, steps_from(5, 10, 3)), hours(6, 5)}};
+}
+
+TEST(a_downloaded_sea_takes_a_tracer_from_other_points)
+{
+    const struct layout layout = small_sea();
+    put_currents(&layout);
+    put_chart(
+        &(struct layout){{longitudes(0, 7, 5), latitudes(20, 7, 5), depths(2, (double[]){0, 99})}},
+        "xyz", linear);
+    run_case("flow: {files: sea.nc}\ndiffusion: {vertical: 0}\noutput: {precision: double}\n"
+             "tracers: {q: {initial: {file: chart.nc}}}");
+    const struct result q = get_result("q");
+    assert_int_equal(q.count, 9 * 8 * 3);
+    for (long n = 0; n < q.count; n++)
+        assert_near(q.values[n], linear(q.places[n]), 1e-12);
+}
+
+/* The same file serves as its own grid, and on a mesh of its size. */
+TEST(a_flow_brings_its_hydrography)
+{
+    const struct layout layout = small_sea();
+    const char *const cases[] = {"flow: {files: sea.nc}",
+                                 "flow: {files: sea.nc}\ngrid: {mesh: mesh.nc}"};
+    double *levels = filled(72, 3);
+    levels[20] = 1;
+    put_box_mesh(9, 8, 3, levels);
+    assert_refused(read_sea_for(TF_WITH_HYDROGRAPHY, BASIN), "add the grid_T files");
+    for (int n = 0; n < TF_COUNT(cases); n++) {
+        put_currents(&layout);
+        assert_refused(read_sea_for(TF_WITH_HYDROGRAPHY, cases[n]), "add the grid_T files");
+        put_field("sea.nc", &layout, "xyzt", "so", linear, "units=1e-3");
+        assert_ok(read_sea_for(TF_WITH_HYDROGRAPHY, cases[n]));
+        start_sea();
+        struct tf_flow *flow = TF_NEW(&pool, struct tf_flow, 1);
+        struct tf_flow_state now;
+        assert_ok(tf_flow_new(flow, &sea.pool, &sea.domain.geometry, &sea.domain.source,
+                              (struct tf_flow_options){.hydrography = true}, &sea.err));
+        const double *t = get_variable("sea.nc", "thetao", NULL),
+                     *s = get_variable("sea.nc", "so", NULL);
+        for (long record = 0; record < 4; record++) {
+            assert_ok(
+                tf_flow_at(flow, 3600.0 * (double)(6 * record + 1), 1, TF_DAY, &now, &sea.err));
+            const double *earlier = exported(now.hydrography),
+                         *later = exported(now.later_hydrography);
+            for (int cell = 0; cell < 216; cell++) {
+                const bool wet = cell / 72 < grid->levels[TF_T][cell % 72];
+                assert_near(earlier[cell], wet ? t[216 * record + cell] : 0, 0);
+                assert_near(later[cell], wet ? t[216 * (record + 1) + cell] : 0, 0);
+                assert_near(later[216 + cell], wet ? s[cell] : 0, 0);
+            }
+        }
+        leave_sea(NULL);
+    }
+}
+
 RUN_TESTS(T(units_are_read_as_files_spell_them), IN_SEA(a_constant_is_a_profile),
           IN_SEA(dated_records_are_linear_and_must_cover_the_run),
           IN_SEA(a_record_in_memory_is_not_read_again), IN_SEA(a_climatology_repeats_each_year),
           IN_SEA(unusable_files_are_refused), IN_SEA(linear_fields_are_interpolated_exactly),
-          IN_SEA(a_global_file_joins_its_ends), IN_SEA(gaps_take_the_nearest_values_or_those_above))
+          IN_SEA(a_global_file_joins_its_ends), IN_SEA(gaps_take_the_nearest_values_or_those_above),
+          IN_SEA(a_relief_gives_the_coasts_and_the_floor), IN_SEA(levitus_fills_the_real_globe),
+          T(the_idealised_sea_is_stable_and_rests),
+          T(a_downloaded_sea_takes_a_tracer_from_other_points),
+          IN_SEA(a_flow_brings_its_hydrography))
