@@ -4,6 +4,7 @@
 
 #include <complex.h>
 #include <math.h>
+#include <stdlib.h>
 
 #define DEEPEST 4000.0     /* [m] */
 #define THINNEST_SHARE 0.2 /* of its level, that a partial cell keeps */
@@ -193,7 +194,8 @@ static bool must_be_land(const struct tf_grid *grid, enum tf_idealised_grid kind
 {
     if (kind == TF_BASIN)
         return i == 0 || j == 0 || i == grid->nx - 1 || j == grid->ny - 1;
-    return kind == TF_GLOBE && j >= grid->ny - 2 && (i + 1) % (grid->nx / 2) <= 2;
+    const int from_pole = tf_min(tf_min(i, grid->nx - i), abs(i - grid->nx / 2));
+    return kind == TF_GLOBE && j >= grid->ny - 2 && from_pole <= 1;
 }
 
 int tf_grid_take_relief(struct tf_grid *grid, struct tf_pool *pool, enum tf_idealised_grid kind,
