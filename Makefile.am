@@ -33,35 +33,40 @@ libtileflow_la_SOURCES = \
     src/flow/geographic.c src/flow/geographic.h src/flow/geographic_grid.c \
     src/flow/geographic_mixing.c src/flow/geometry.c src/flow/geometry.h src/flow/idealised.c \
     src/flow/idealised.h src/flow/inventory.c src/flow/inventory.h src/flow/nemo.c \
-    src/flow/nemo.h src/flow/prescribed.c src/flow/prescribed.h \
-    src/flow/roles.c src/flow/roles.h src/flow/source.h src/flow/wind.c \
-    src/flow/wind.h \
+    src/flow/nemo.h src/flow/prescribed.c src/flow/prescribed.h src/flow/roles.c \
+    src/flow/roles.h src/flow/source.h src/flow/wind.c src/flow/wind.h \
     src/grid/air.h src/grid/atlas.c src/grid/atlas.h src/grid/grid.c src/grid/grid.h \
     src/grid/idealised.c src/grid/idealised.h src/grid/lonlat.c src/grid/lonlat.h \
-    src/grid/region.c src/grid/region.h src/grid/tiling.c src/grid/tiling.h src/grid/topology.c \
-    src/grid/topology.h src/grid/stratified.c src/grid/stratified.h \
+    src/grid/region.c src/grid/region.h src/grid/stratified.c src/grid/stratified.h \
+    src/grid/tiling.c src/grid/tiling.h src/grid/topology.c src/grid/topology.h \
     src/io/archive.c src/io/archive.h src/io/axes.c src/io/axes.h src/io/calendar.c \
     src/io/calendar.h src/io/chart.c src/io/chart.h src/io/dataset.c src/io/dataset.h \
-    src/io/folder.c src/io/folder.h src/io/gridded.c src/io/gridded.h src/io/journal.c \
-    src/io/journal.h src/io/journal_driver.c src/io/journal_driver.h src/io/levels.c \
-    src/io/levels.h src/io/mesh.c src/io/mesh.h src/io/mesh_basins.c src/io/mesh_levels.c \
-    src/io/nc.c src/io/nc.h src/io/nest.c src/io/nest.h src/io/paje.c src/io/paje.h \
-    src/io/schema.c src/io/schema.h src/io/series.c src/io/series.h src/io/times.c \
-    src/io/times.h src/io/units.c src/io/units.h src/io/view.c src/io/view.h \
-    src/io/input.c src/io/input.h src/io/regrid.c src/io/regrid.h src/io/timeline.c \
-    src/io/timeline.h src/io/relief.c src/io/relief.h \
+    src/io/folder.c src/io/folder.h src/io/gridded.c src/io/gridded.h src/io/input.c \
+    src/io/input.h src/io/journal.c src/io/journal.h src/io/journal_driver.c \
+    src/io/journal_driver.h src/io/levels.c src/io/levels.h src/io/mesh.c src/io/mesh.h \
+    src/io/mesh_basins.c src/io/mesh_levels.c src/io/nc.c src/io/nc.h src/io/nest.c \
+    src/io/nest.h src/io/paje.c src/io/paje.h src/io/regrid.c src/io/regrid.h src/io/relief.c \
+    src/io/relief.h src/io/schema.c src/io/schema.h src/io/series.c src/io/series.h \
+    src/io/timeline.c src/io/timeline.h src/io/times.c src/io/times.h src/io/units.c \
+    src/io/units.h src/io/view.c src/io/view.h \
     src/model/airborne.c src/model/airborne.h src/model/box.c src/model/box.h src/model/clock.c \
-    src/model/clock.h src/model/command.c src/model/diagnose.c src/model/domain.c \
-    src/model/domain.h src/model/files.c src/model/files.h src/model/internal.h \
-    src/model/layers.c src/model/layers.h src/model/model.h src/model/output.c \
-    src/model/places.c src/model/places.h src/model/problem.c src/model/problem.h \
-    src/model/restart.c src/model/run.c src/model/scope.c src/model/scope.h src/model/setup.c \
+    src/model/clock.h src/model/command.c src/model/control_file.c src/model/diagnose.c \
+    src/model/domain.c src/model/domain.h src/model/extras.c src/model/extras.h \
+    src/model/files.c src/model/files.h src/model/internal.h src/model/layers.c \
+    src/model/layers.h src/model/model.h src/model/output.c src/model/places.c \
+    src/model/places.h src/model/problem.c src/model/problem.h src/model/restart.c \
+    src/model/run.c src/model/scope.c src/model/scope.h src/model/setup.c \
     src/model/solution_file.c src/model/solution_file.h src/model/solve.c \
     src/model/station_file.c src/model/summary.c src/model/tracer_file.c src/model/tracers.c \
     src/model/tracers.h src/model/zonal_file.c \
     src/namelist/draft.c src/namelist/draft.h src/namelist/import.c src/namelist/import.h \
     src/namelist/known.c src/namelist/known.h src/namelist/parser.c src/namelist/parser.h \
-    src/namelist/physics.c src/namelist/physics.h src/namelist/settings.c src/namelist/settings.h \
+    src/namelist/physics.c src/namelist/physics.h src/namelist/settings.c \
+    src/namelist/settings.h \
+    src/ocean/advection.c src/ocean/coast.c src/ocean/coast.h src/ocean/equation.c \
+    src/ocean/equation.h src/ocean/feeds.c src/ocean/feeds.h src/ocean/mixing.c \
+    src/ocean/ocean.c src/ocean/ocean.h src/ocean/pass.c src/ocean/pass.h src/ocean/physics.c \
+    src/ocean/physics.h src/ocean/seawater.c src/ocean/setup.c \
     src/runtime/block.c src/runtime/block.h src/runtime/cpu.c src/runtime/cuda.c \
     src/runtime/exchange.c src/runtime/exchange.h src/runtime/field.c src/runtime/field.h \
     src/runtime/internal.h src/runtime/machine.c src/runtime/opencl.c src/runtime/ranks.c \
@@ -80,14 +85,17 @@ embed = od -An -v -tu1 | sed 's/[0-9][0-9]*/(char)&,/g; $$s/$$/ 0/'
 ## The kernels, once for each kind of device.
 
 kernel_headers = \
-    codelets/accumulate.h codelets/bond.h codelets/column.h codelets/combine.h \
-    codelets/continuity.h codelets/correct.h codelets/cpu.h codelets/ends.h codelets/even.h \
-    codelets/faces.h codelets/halo.h codelets/helmholtz.h codelets/kernel.h codelets/kernels.h \
-    codelets/layers.h codelets/leap.h codelets/multigrid.h codelets/pack.h \
+    codelets/accumulate.h codelets/adjust.h codelets/advect.h codelets/audit.h codelets/bond.h \
+    codelets/bottom.h codelets/column.h codelets/combine.h codelets/compact.h \
+    codelets/continuity.h codelets/correct.h codelets/cpu.h codelets/eddies.h codelets/ends.h \
+    codelets/even.h codelets/faces.h codelets/feed.h codelets/halo.h codelets/helmholtz.h \
+    codelets/isoneutral.h codelets/kernel.h codelets/kernels.h codelets/laplacian.h \
+    codelets/layers.h codelets/leap.h codelets/multigrid.h codelets/pack.h codelets/partial.h \
     codelets/prelude_cpu.h codelets/prelude_gpu.h codelets/probe.h codelets/processes.h \
-    codelets/remap.h codelets/ring.h codelets/sides.h codelets/stability.h codelets/step.h \
-    codelets/sum.h codelets/swell.h codelets/tendency.h codelets/tilt.h codelets/total.h \
-    codelets/transfer.h codelets/transport.h codelets/zip.h codelets/zonal.h
+    codelets/remap.h codelets/ring.h codelets/sea.h codelets/seawater.h codelets/sides.h \
+    codelets/slopes.h codelets/stability.h codelets/step.h codelets/sum.h codelets/sweep.h \
+    codelets/swell.h codelets/tendency.h codelets/tilt.h codelets/total.h codelets/transfer.h \
+    codelets/transport.h codelets/triads.h codelets/zip.h codelets/zonal.h
 
 noinst_LTLIBRARIES += libbaseline.la
 libbaseline_la_SOURCES = codelets/cpu_baseline.c $(kernel_headers)
@@ -124,9 +132,9 @@ opencl_source.c: codelets/opencl.cl $(kernel_headers)
 
 examples = \
     doc/examples/galewsky.yaml doc/examples/global.yaml doc/examples/gyre.yaml \
-    doc/examples/hills.yaml doc/examples/ocean-offline.yaml doc/examples/plume.yaml \
-    doc/examples/williamson2.yaml doc/examples/williamson5.yaml doc/examples/williamson6.yaml \
-    doc/examples/winds.yaml
+    doc/examples/hills.yaml doc/examples/levitus.yaml doc/examples/ocean-active.yaml \
+    doc/examples/ocean-offline.yaml doc/examples/plume.yaml doc/examples/williamson2.yaml \
+    doc/examples/williamson5.yaml doc/examples/williamson6.yaml doc/examples/winds.yaml
 
 examples.c: $(examples) Makefile
 	$(AM_V_GEN){ echo '#include "case/case.h"'; echo 'const struct tf_example tf_examples[] = {'; \

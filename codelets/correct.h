@@ -59,7 +59,8 @@ TF_DEVICE void correct(const struct correct *d)
                                      at(d->map, MAP_FACE_LEVELS + axis, i, j, 0));
             store(place(d->transports, axis, i, j, k),
                   at(d->stored, axis, i, j, k) +
-                      keep(splat((double)k) < levels,
+                      keep((at(d->map, MAP_FACE_TOP + axis, i, j, 0) <= (double)k) &
+                               ((double)k < levels),
                            side_thickness(d, axis, i, j, k) * at(d->change, axis, i, j, 0)));
         }
     }

@@ -24,8 +24,8 @@ TF_KERNEL_DATA(column_ends);
 /* Of the cells at level k; lanes past the tile's edge count as dry. */
 TF_DEVICE mask is_own(const struct convection *d, offset i, offset j, offset k)
 {
-    return splat((double)k) <
-           keep(columns_from(i) < (double)d->ni, at(d->map, MAP_LEVELS, i, j, 0));
+    return (at(d->map, MAP_TOP, i, j, 0) <= (double)k) &
+           ((double)k < keep(columns_from(i) < (double)d->ni, at(d->map, MAP_LEVELS, i, j, 0)));
 }
 
 TF_DEVICE void flush(const struct convection *d, const struct flow *f, offset tracer, real inflow,
@@ -78,7 +78,7 @@ TF_DEVICE void tend_age(const struct convection *d, const struct flow *f, const 
 
 TF_DEVICE void column_ends(const struct column_ends *d)
 {
-    const struct convection all = {STEP_WITH(d, d->args.transport)};
+    const struct convection all = {TF_SAME_DATA(d, d->args.transport, transport)};
     const struct flow f = FLOW_OF(&all);
     FOR_SLABS (s, d, d->map, 0)
         for (offset tracer = 0; tracer < f.step.tracers && s.depth > 0; tracer++) {

@@ -29,7 +29,7 @@ enum { END_BOTTOM, END_GROUND, END_GROUND_RATE, END_COMPONENTS };
 
 /* Components of the map of metrics. Add the axis for a side face. */
 enum {
-    MAP_LEVELS,       /* wet levels of the column */
+    MAP_LEVELS,       /* of the column, down to its floor */
     MAP_CLEAR_LEVELS, /* those at which no closed face is within its stencil's reach */
     MAP_AREA,         /* e1t e2t */
     MAP_PER_AREA,
@@ -37,11 +37,24 @@ enum {
     MAP_FACE_LEVELS,                     /* open levels of the face */
     MAP_FACE_AREA = MAP_FACE_LEVELS + 2, /* e1 e2 */
     MAP_FACE_ASPECT = MAP_FACE_AREA + 2, /* width of the face over the distance across it */
-    MAP_COMPONENTS = MAP_FACE_ASPECT + 2
+    MAP_TOP = MAP_FACE_ASPECT + 2,       /* the first wet level; above it lies ice */
+    MAP_FACE_TOP,
+    MAP_COMPONENTS = MAP_FACE_TOP + 2
 };
 
-enum tf_advection { TF_UPWIND, TF_MUSCL, TF_SPLINE, TF_CENTRED };
-enum tf_scheme { TF_EULER, TF_AB2 };
+/* Those from TF_CEN2 on take passes of their own; see advect.h. */
+enum tf_advection {
+    TF_UPWIND,
+    TF_MUSCL,
+    TF_SPLINE,
+    TF_CEN2,
+    TF_CEN4,
+    TF_FCT2,
+    TF_FCT4,
+    TF_UBS,
+    TF_QUICKEST
+};
+enum tf_scheme { TF_EULER, TF_AB2, TF_RK3 };
 
 /* What the faces of one step depend on. */
 struct tf_step {
@@ -52,9 +65,9 @@ struct tf_step {
     int steady;   /* whether the weight is 0 */
     int swelling; /* whether the volumes change; the thicknesses are then those after the step */
     int scheme;   /* enum tf_scheme */
-    int tilted;   /* whether the levels follow terrain */
+    int tilted;   /* whether diffusion has terms across the levels */
     int circled;  /* whether the east faces are left to remap.h */
-    int unused;
+    int cavities; /* whether any column starts below level 0 */
 };
 
 /* The grid, and the flow records before and after the step. */
@@ -84,6 +97,8 @@ struct flow {
     }
 
 #define is_spline(f) (!(f)->plain && (f)->step.advection == TF_SPLINE)
+#define is_apart(f) (!(f)->plain && (f)->step.advection >= TF_CEN2)
+#define has_cavities(f) (!(f)->plain && (f)->step.cavities)
 #define is_ab2(f) (!(f)->plain && (f)->step.scheme == TF_AB2)
 
 struct face {
@@ -139,6 +154,15 @@ TF_DEVICE real cell_volume(const struct flow *f, offset i, offset j, offset k)
     return at(f->map, MAP_AREA, i, j, 0) * sample(f->e3t, 0, i, j, k);
 }
 
+/* How many levels of a side face count as open, to a cell at level k. */
+TF_DEVICE real open_levels(const struct flow *f, TF_POINTER_IN levels, offset k)
+{
+    if (!has_cavities(f))
+        return load(levels);
+    return keep(load(levels + (MAP_FACE_TOP - MAP_FACE_LEVELS) * f->map.component) <= (double)k,
+                load(levels));
+}
+
 /* In the open sea, which `clear` vouches for, the masks would change nothing. */
 TF_DEVICE struct face side_face(const struct flow *f, int axis, offset i, offset j, offset k,
                                 bool clear)
@@ -156,13 +180,13 @@ TF_DEVICE struct face side_face(const struct flow *f, int axis, offset i, offset
         return face;
     const offset step = axis == TF_X ? 1 : f->map.row;
     TF_POINTER_IN levels = place(f->map, MAP_FACE_LEVELS + axis, i, j, 0);
-    const real level = splat((double)k);
-    const mask sloped = level < pick(face.transport >= 0, load(levels - step), load(levels + step));
+    const real level = splat((double)k), before = open_levels(f, levels - step, k),
+               after = open_levels(f, levels + step, k);
+    const mask sloped = level < pick(face.transport >= 0, before, after);
     face.reach = keep(sloped, face.reach);
     face.backward = keep(sloped, face.backward);
-    face.onward = keep(level < pick(face.transport >= 0, load(levels + step), load(levels - step)),
-                       face.onward);
-    face.conductance = keep(level < load(levels), face.conductance);
+    face.onward = keep(level < pick(face.transport >= 0, after, before), face.onward);
+    face.conductance = keep(level < open_levels(f, levels, k), face.conductance);
     return face;
 }
 
@@ -195,6 +219,8 @@ TF_DEVICE struct face level_face(const struct flow *f, offset i, offset j, offse
         face.backward = keep(sloped, face.backward);
         face.onward = keep(pick(face.transport >= 0, level + 1, level) < levels, face.onward);
         face.conductance = keep(level < levels, face.conductance);
+        if (has_cavities(f))
+            face.conductance = keep(at(f->map, MAP_TOP, i, j, 0) < level, face.conductance);
     }
     face.mixing = splat(0);
     if (is_ab2(f)) {
@@ -272,6 +298,19 @@ TF_DEVICE real advective_flux(const struct flow *f, struct face face, struct lin
                                           : upwind_flux(face, q) + slope_flux(f, face, q);
 }
 
+/* Under ice a column's first cell is repeated as at the surface. */
+TF_DEVICE real level_flux(const struct flow *f, struct face face, struct input q, offset t,
+                          offset i, offset j, offset k)
+{
+    struct line line = level_line(q, t, f->nk, i, j, k);
+    if (has_cavities(f)) {
+        const real top = at(f->map, MAP_TOP, i, j, 0);
+        line.before = pick((double)k <= top, line.after, line.before);
+        line.far_before = pick((double)k <= top + 1, line.before, line.far_before);
+    }
+    return advective_flux(f, face, line);
+}
+
 TF_DEVICE real diffusive_flux(struct face face, struct line q)
 {
     return -(face.conductance * (q.after - q.before));
@@ -280,7 +319,8 @@ TF_DEVICE real diffusive_flux(struct face face, struct line q)
 TF_DEVICE real side_flux(const struct flow *f, struct face face, struct line q)
 {
     const real low_order = upwind_flux(face, q) + diffusive_flux(face, q);
-    return f->step.advection == TF_UPWIND ? low_order : low_order + slope_flux(f, face, q);
+    return f->step.advection == TF_UPWIND || is_apart(f) ? low_order
+                                                         : low_order + slope_flux(f, face, q);
 }
 
 #endif

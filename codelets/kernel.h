@@ -125,6 +125,10 @@ struct output {
             TF_WITH(name, false, __VA_ARGS__);                                                     \
     } while (0)
 
+/* The start of another kernel's data, which has the same buffers. */
+#define TF_SAME_DATA(d, args, name)                                                                \
+    (d)->ni, (d)->nj, (d)->nk, (d)->width, 0, 0, (d)->scratch, args, name##_BUFFERS(TF_SOURCE_VIEW)
+
 /* A table is a plain list of numbers; whole numbers are exact in it. */
 #define entry(table, n) ((table).values[n])
 

@@ -103,9 +103,9 @@ TF_DEVICE real magnitude(real x)
 }
 
 #ifdef TF_X86
-#define least TF_X86(min)
-#define most TF_X86(max)
-#define root TF_X86(sqrt)
+#define least(...) ((real)TF_X86(min)(__VA_ARGS__))
+#define most(...) ((real)TF_X86(max)(__VA_ARGS__))
+#define root(x) ((real)TF_X86(sqrt)(x))
 #else
 TF_DEVICE real least(real a, real b)
 {

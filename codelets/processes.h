@@ -100,6 +100,19 @@ TF_DEVICE real meet_ground(const struct convection *d, const struct flow *f, off
     return mean + change;
 }
 
+/* Through the top of each column, wherever that lies. Schemes that go apart book their own. */
+TF_DEVICE real top_inflow(const struct convection *d, const struct flow *f, struct face first,
+                          offset tracer, offset i, offset j)
+{
+    if (is_apart(f))
+        return splat(0);
+    real inflow = level_flux(f, first, d->q, tracer, i, j, 0);
+    for (offset k = 1; has_cavities(f) && any_lane(at(f->map, MAP_TOP, i, j, 0) >= (double)k); k++)
+        inflow = pick(at(f->map, MAP_TOP, i, j, 0) == (double)k,
+                      level_flux(f, level_face(f, i, j, k, false), d->q, tracer, i, j, k), inflow);
+    return inflow;
+}
+
 /* Books what crossed level face 0, applies its conditions, and notes a column that has failed. The
  * first cell now holds a mean over its column, so it is finite only if all of the column is. */
 TF_DEVICE void close_column(const struct convection *d, const struct flow *f, const struct slab *s,
@@ -114,9 +127,7 @@ TF_DEVICE void close_column(const struct convection *d, const struct flow *f, co
         TF_LOCAL double *x = tracer_slot(*s, t, i, 0);
         const real mean = load(x);
         const bool age = rate(d, tracer, RATE_RENEWED) > 0;
-        real inflow =
-            s->even ? splat(0)
-                    : advective_flux(f, face, level_line(d->q, tracer, d->nk, column, s->j, 0));
+        real inflow = s->even ? splat(0) : top_inflow(d, f, face, tracer, column, s->j);
         if (is_ab2(f) && !s->even)
             inflow = remember(memory_of(d, tracer), inflow,
                               ledger + LEDGER_INFLOW * d->ledger.component);
@@ -135,9 +146,31 @@ TF_DEVICE void close_column(const struct convection *d, const struct flow *f, co
     }
 }
 
+/* Ends one process's trend with x as it is now, and begins the next one's. Ageing is a source. */
+TF_DEVICE void mark_trend(const struct convection *d, const struct flow *f, const struct slab *s,
+                          struct batch b, int ended, int begun)
+{
+    if (f->plain || s->even || !d->args.trends)
+        return;
+    for (offset t = 0; t < b.count; t++)
+        for (offset k = 0; k < s->depth; k++)
+            FOR_WET (i, *s, k) {
+                TF_POINTER_OUT trends =
+                    place(d->trends, (b.first + t) * d->args.trends, s->i + i, s->j, k);
+                const real x = load(tracer_slot(*s, t, i, k));
+                TF_POINTER_OUT next = trends + begun * d->trends.component;
+                store(next, load(next) - x);
+                TF_POINTER_OUT last = trends + ended * d->trends.component;
+                store(last,
+                      load(last) +
+                          (begun == TREND_DECAY ? splat(rate(d, b.first + t, RATE_AGEING)) : x));
+            }
+}
+
 TF_DEVICE void advance_columns(const struct convection *d, const struct flow *f,
                                const struct slab *s, struct batch b)
 {
+    mark_trend(d, f, s, b, TREND_SOURCES, TREND_DECAY);
     FOR_TRACERS (t, b.count) {
         if (!f->plain && rate(d, b.first + t, RATE_SETTLING) > 0)
             settle(d, f, s, b, t);
@@ -146,7 +179,9 @@ TF_DEVICE void advance_columns(const struct convection *d, const struct flow *f,
         if (!f->plain && rate(d, b.first + t, RATE_TOP_FLUX) != 0)
             feed_far_end(d, f, s, b, t);
     }
+    mark_trend(d, f, s, b, TREND_DECAY, TREND_SOURCES);
     release(d, s, b);
+    mark_trend(d, f, s, b, TREND_SOURCES, TREND_VERTICAL);
     if (s->even) {
         mix_evenly_upward(s, d->alike);
         FOR_CELLS (i, *s)

@@ -171,7 +171,8 @@ TF_DEVICE void limit_slabs(const struct stability *d, const struct flow *earlier
                 if (d->args.bonds)
                     sum = join_bounds(sum, bond_at(d, i, s.j, k) > 0, above, n, k == 0);
                 raise_to(place(d->limit, LIMIT_RATE, i, s.j, 0),
-                         keep(splat((double)k) < at(d->map, MAP_LEVELS, i, s.j, 0),
+                         keep((at(d->map, MAP_TOP, i, s.j, 0) <= (double)k) &
+                                  ((double)k < at(d->map, MAP_LEVELS, i, s.j, 0)),
                               (1 - bond_at(d, i, s.j, k + 1)) * rate_of(sum, cells.before)));
                 if (k == 0)
                     raise_to(place(d->limit, LIMIT_SURFACE_SPEED, i, s.j, 0),

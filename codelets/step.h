@@ -13,7 +13,8 @@ enum {
     LEDGER_GROUND = 5,
     LEDGER_INFLOW = 7, /* through level face 0 in the step before, per second */
     LEDGER_OUTFLOW,    /* the same through an open bottom */
-    LEDGER_COMPONENTS
+    LEDGER_RESTORED,
+    LEDGER_COMPONENTS = LEDGER_RESTORED + 2
 };
 
 /* The table `rates` holds these for each tracer, and then what each source leaves in this step. */
@@ -40,20 +41,28 @@ enum {
     RELEASE_ENTRIES
 };
 
+/* The first of each tracer's components of `trends`, each the change that a process has made. The
+ * step takes x from the third before the implicit solve, and leaves it to others to add the result.
+ */
+enum { TREND_SOURCES, TREND_DECAY, TREND_VERTICAL, TREND_ADVECTION, TREND_OTHERS };
+
 struct transport_args {
     struct tf_step step;
     double number; /* of the step, from 1 */
     int open;      /* a bit for each of the tile's sides that is; see sides.h */
-    int unused;
+    int trends;    /* how many each tracer has, or 0 */
+    int losing;    /* whether there are `losses` */
+    int sideways;  /* whether the step has anything to pass through side faces */
 };
 
 #define transport_BUFFERS(X)                                                                       \
     TF_FLOW_BUFFERS(X) X(IN, rates) X(IN, releases) X(IN, q) X(INOUT, next) X(INOUT, ledger)
 
-/* Besides: what each cell lost in the step before, and loses through tilted levels; the relative
- * density at level faces; the tables of even.h and sides.h, and the latter's state. */
+/* Besides: what each cell lost in the step before, and what other kernels make it lose in a second;
+ * the relative density at level faces; the tables of even.h and sides.h, and the latter's state. */
 #define TF_FURTHER_BUFFERS(X)                                                                      \
-    X(INOUT, history) X(IN, tilting) X(IN, density) X(IN, alike) X(IN, outer) X(INOUT, rim)
+    X(INOUT, history)                                                                              \
+    X(IN, losses) X(IN, density) X(IN, alike) X(IN, outer) X(INOUT, rim) X(INOUT, trends)
 #define convection_BUFFERS(X) transport_BUFFERS(X) TF_FURTHER_BUFFERS(X)
 #define convection_args transport_args
 
@@ -61,10 +70,7 @@ struct transport_args {
 TF_KERNEL_DATA(convection);
 
 /* The start of a struct convection, from another kernel's data. */
-#define STEP_WITH(d, args)                                                                         \
-    (d)->ni, (d)->nj, (d)->nk, (d)->width, 0, 0, (d)->scratch, args,                               \
-        transport_BUFFERS(TF_SOURCE_VIEW)
-#define STEP_OF(d) STEP_WITH(d, (d)->args)
+#define STEP_OF(d) TF_SAME_DATA(d, (d)->args, transport)
 
 /* Tracers `first` to `first + count - 1`. */
 struct batch {
@@ -81,14 +87,15 @@ TF_DEVICE real two_sum(real before, real gain, real *error)
     return after;
 }
 
-TF_DEVICE void book(const struct convection *d, offset tracer, int account, offset i, offset j,
-                    real gain)
+TF_DEVICE void book_in(struct output ledger, offset tracer, int account, offset i, offset j,
+                       real gain)
 {
-    TF_POINTER_OUT sum = place(d->ledger, tracer * LEDGER_COMPONENTS + account, i, j, 0);
-    real error = load(sum + d->ledger.component);
+    TF_POINTER_OUT sum = place(ledger, tracer * LEDGER_COMPONENTS + account, i, j, 0);
+    real error = load(sum + ledger.component);
     store(sum, two_sum(load(sum), gain, &error));
-    store(sum + d->ledger.component, error);
+    store(sum + ledger.component, error);
 }
+#define book(d, ...) book_in((d)->ledger, __VA_ARGS__)
 
 /* Adams-Bashforth: a rate, carried on from its value in the step before to the middle of this one.
  * What is remembered decays with the tracer. */

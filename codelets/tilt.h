@@ -21,9 +21,10 @@ enum { TILT_LOST, TILT_UPWARD, TILT_SLOTS };
 
 struct tilt_args {
     struct tf_step step;
+    int adds, unused; /* whether other kernels have begun the losses */
 };
 
-#define tilt_BUFFERS(X) TF_FLOW_BUFFERS(X) X(IN, heights) X(IN, q) X(OUT, tilting)
+#define tilt_BUFFERS(X) TF_FLOW_BUFFERS(X) X(IN, heights) X(IN, q) X(INOUT, losses)
 
 #ifdef TF_DEVICE
 TF_KERNEL_DATA(tilt);
@@ -89,9 +90,10 @@ TF_DEVICE void tilt(const struct tilt *d)
             SYNC();
             for (offset k = s.top; k < s.bottom; k++)
                 FOR_CELLS (i, s)
-                    store(place(d->tilting, t, s.i + i, s.j, k),
+                    store(place(d->losses, t, s.i + i, s.j, k),
                           load(slot(s, TILT_LOST, i, k)) +
-                              (rising(d, &s, i, k + 1) - rising(d, &s, i, k)));
+                              (rising(d, &s, i, k + 1) - rising(d, &s, i, k)) +
+                              (d->args.adds ? at(d->losses, t, s.i + i, s.j, k) : splat(0)));
             SYNC();
         }
 }

@@ -5,7 +5,7 @@
  *
  * Adams-Bashforth carries div F on from the step before, and adds the explicit half of the vertical
  * diffusion. The kernel `transport` is `convection` for a forward step of upwind or MUSCL
- * without open sides, with all else compiled out. */
+ * without open sides, ice or other kernels' losses, with all else compiled out. */
 #ifndef TF_CODELETS_TRANSPORT_H
 #define TF_CODELETS_TRANSPORT_H
 
@@ -27,8 +27,10 @@ TF_DEVICE struct fluxes side_fluxes(const struct convection *d, const struct flo
 {
     const struct face face = side_face(f, axis, i, j, k, clear);
     struct fluxes flux;
-    FOR_TRACERS (t, b.count)
-        flux.of[t] = side_flux(f, face, side_line(d->q, b.first + t, axis, i, j, k));
+    FOR_TRACERS (t, b.count) {
+        const struct line q = side_line(d->q, b.first + t, axis, i, j, k);
+        flux.of[t] = is_apart(f) ? diffusive_flux(face, q) : side_flux(f, face, q);
+    }
     return flux;
 }
 
@@ -37,7 +39,7 @@ TF_DEVICE struct fluxes level_fluxes(const struct convection *d, const struct fl
 {
     struct fluxes flux;
     FOR_TRACERS (t, b.count)
-        flux.of[t] = advective_flux(f, face, level_line(d->q, b.first + t, d->nk, i, j, k));
+        flux.of[t] = is_apart(f) ? splat(0) : level_flux(f, face, d->q, b.first + t, i, j, k);
     return flux;
 }
 
@@ -102,6 +104,37 @@ struct from_above {
     struct strip flux, mixed;
 };
 
+/* Puts V and the coupling through the bottom face in the scratch, and returns dt / V. */
+TF_DEVICE real begin_cells(const struct flow *f, const struct slab *s, struct face bottom, offset n,
+                           offset k)
+{
+    const real volume = cell_volume(f, s->i + n, s->j, k);
+    store(slot(*s, SLOT_VOLUME, n, k), volume);
+    store(slot(*s, SLOT_COUPLING, n, k), bottom.conductance);
+    return f->step.dt / volume;
+}
+
+/* Adds to what a cell loses through its faces. */
+TF_DEVICE real other_losses(const struct convection *d, const struct flow *f, offset tracer,
+                            real lost, offset i, offset j, offset k)
+{
+    if (f->step.swelling)
+        lost = lost + at(d->q, tracer, i, j, k) * now(f, at, transports, TF_SWELLING, i, j, k);
+    if (f->plain || !d->args.losing)
+        return lost;
+    expect(d->losses, tracer, i, j, k);
+    return lost + at(d->losses, tracer, i, j, k);
+}
+
+TF_DEVICE void end_cells(const struct convection *d, const struct flow *f, const struct slab *s,
+                         struct batch b, offset t, real per_volume, real lost, offset n, offset k)
+{
+    const real x = at(d->q, b.first + t, s->i + n, s->j, k) +
+                   (rate(d, b.first + t, RATE_AGEING) - per_volume * lost);
+    store(tracer_slot(*s, t, n, k),
+          has_cavities(f) ? keep(at(f->map, MAP_TOP, s->i + n, s->j, 0) <= (double)k, x) : x);
+}
+
 /* Completes the scratch at level k, and moves `top` on to its bottom face. */
 TF_DEVICE void flow_downward(const struct convection *d, const struct flow *f, const struct slab *s,
                              struct batch b, offset k, struct from_above *top)
@@ -109,26 +142,19 @@ TF_DEVICE void flow_downward(const struct convection *d, const struct flow *f, c
     FOR_WET (n, *s, k) {
         const offset i = s->i + n;
         const struct face face = level_face(f, i, s->j, k + 1, is_clear(*s, n, k));
-        const real volume = cell_volume(f, i, s->j, k), per_volume = f->step.dt / volume;
-        store(slot(*s, SLOT_VOLUME, n, k), volume);
-        store(slot(*s, SLOT_COUPLING, n, k), face.conductance);
+        const real per_volume = begin_cells(f, s, face, n, k);
         const struct fluxes bottom = level_fluxes(d, f, face, b, i, s->j, k + 1);
         const struct fluxes mixed = mixed_amounts(d, face, b, i, s->j, k + 1);
-        const real swelling =
-            f->step.swelling ? now(f, at, transports, TF_SWELLING, i, s->j, k) : splat(0);
         FOR_TRACERS (t, b.count) {
-            TF_LOCAL double *x = tracer_slot(*s, t, n, k);
-            const real q = at(d->q, b.first + t, i, s->j, k);
-            real lost = load(x) + (bottom.of[t] - load(top->flux.of[t] + n));
-            if (f->step.swelling)
-                lost = lost + q * swelling;
-            if (!f->plain && f->step.tilted)
-                lost = lost + at(d->tilting, b.first + t, i, s->j, k);
+            real lost = other_losses(d, f, b.first + t,
+                                     load(tracer_slot(*s, t, n, k)) +
+                                         (bottom.of[t] - load(top->flux.of[t] + n)),
+                                     i, s->j, k);
             if (is_ab2(f))
                 lost = remember(memory_of(d, b.first + t), lost,
                                 place(d->history, b.first + t, i, s->j, k)) +
                        (mixed.of[t] - load(top->mixed.of[t] + n)) * (1 / f->step.dt);
-            store(x, q + (rate(d, b.first + t, RATE_AGEING) - per_volume * lost));
+            end_cells(d, f, s, b, t, per_volume, lost, n, k);
         }
         put_fluxes(&top->flux, n, b, bottom);
         if (is_ab2(f))
@@ -137,6 +163,24 @@ TF_DEVICE void flow_downward(const struct convection *d, const struct flow *f, c
         if (f->step.swelling)
             expect_flow(f, transports, TF_SWELLING, i, s->j, k);
     }
+}
+
+/* Both of the above, where other kernels have found all that the faces pass. */
+TF_DEVICE void take_losses(const struct convection *d, const struct flow *f, const struct slab *s,
+                           struct batch b)
+{
+    for (offset k = s->top; k < s->bottom; k++)
+        FOR_WET (n, *s, k) {
+            const offset i = s->i + n;
+            const struct face face = level_face(f, i, s->j, k + 1, is_clear(*s, n, k));
+            const real per_volume = begin_cells(f, s, face, n, k);
+            FOR_TRACERS (t, b.count) {
+                end_cells(d, f, s, b, t, per_volume,
+                          other_losses(d, f, b.first + t, splat(0), i, s->j, k), n, k);
+                expect(d->q, b.first + t, i, s->j, k);
+            }
+            expect_flow(f, vertical, 0, i & f->vertical.column_mask, s->j, k + 1);
+        }
 }
 
 /* Each flux is computed once: a cell's north and bottom fluxes wait for the cells beyond. */
@@ -158,29 +202,40 @@ TF_DEVICE void advance_explicitly(const struct convection *d, const struct flow 
     }
 }
 
-TF_DEVICE void advance_batch(const struct convection *d, struct batch b, bool plain, bool steady)
+TF_DEVICE void advance_faces(const struct convection *d, struct flow f, const struct slab *s,
+                             struct batch b, bool steady)
+{
+    f.step.steady = steady;
+    advance_explicitly(d, &f, s, b);
+}
+
+/* The loops over faces are compiled for each size of batch, with one record of the flow and with
+ * two.
+ */
+TF_DEVICE void advance_tracers(const struct convection *d, bool plain)
 {
     struct flow f = FLOW_OF(d);
     f.plain = plain;
-    f.step.steady = steady;
-    FOR_SLABS (s, d, d->map, SLOT_TRACERS + b.count) {
-        advance_explicitly(d, &f, &s, b);
-        SYNC();
-        if (s.solver && s.depth > 0)
-            advance_columns(d, &f, &s, b);
-        if (!plain)
-            tend_sides(d, &f, &s, b, true);
-        SYNC();
+    for (int first = 0; first < f.step.tracers; first += TF_BATCH) {
+        const struct batch all = {first, clamp_index(f.step.tracers - first, 0, TF_BATCH)};
+        FOR_SLABS (s, d, d->map, SLOT_TRACERS + all.count) {
+            if (is_apart(&f) && !d->args.sideways)
+                WITH_BATCH_SIZE(count, all.count,
+                                take_losses(d, &f, &s, (struct batch){first, count}));
+            else
+                WITH_FLAG(
+                    steady, f.step.steady,
+                    WITH_BATCH_SIZE(count, all.count,
+                                    advance_faces(d, f, &s, (struct batch){first, count}, steady)));
+            SYNC();
+            if (s.solver && s.depth > 0)
+                WITH_BATCH_SIZE(count, all.count,
+                                advance_columns(d, &f, &s, (struct batch){first, count}));
+            if (!plain)
+                tend_sides(d, &f, &s, all, true);
+            SYNC();
+        }
     }
-}
-
-TF_DEVICE void advance_tracers(const struct convection *d, bool plain)
-{
-    const struct tf_step step = d->args.step;
-    for (int first = 0; first < step.tracers; first += TF_BATCH)
-        WITH_FLAG(steady, step.steady,
-                  WITH_BATCH_SIZE(count, step.tracers - first,
-                                  advance_batch(d, (struct batch){first, count}, plain, steady)));
 }
 
 TF_DEVICE void convection(const struct convection *d)

@@ -6,4 +6,4 @@ operators() {
     data nemo-reference
     "$BUILD/tests/nemo_reference" "$data"
 }
-check "MUSCL, Laplacian and vertical diffusion, overturning" operators
+check "every operator, and the whole step" operators

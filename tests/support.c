@@ -146,12 +146,17 @@ void put_box_mesh(int nx, int ny, int nz, const double *levels)
                      "");
 }
 
-static int attempt(json_t **summary, struct tf_error *err, const char *format, va_list values)
+void write_case(const char *format, va_list values)
 {
     FILE *file = fopen("case.yaml", "w");
     assert_non_null(file);
     vfprintf(file, format, values);
     fclose(file);
+}
+
+static int attempt(json_t **summary, struct tf_error *err, const char *format, va_list values)
+{
+    write_case(format, values);
     struct tf_case c;
     *summary = NULL;
     TF_TRY(tf_case_load(&c, &pool, "case.yaml", NULL, 0, err));

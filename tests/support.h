@@ -60,6 +60,9 @@ double *get_variable(const char *path, const char *name, long *count);
 void put_box_mesh(int nx, int ny, int nz, const double *levels);
 double *filled(long count, double value);
 
+/* Leaves a case in case.yaml. */
+void write_case(const char *format, va_list values);
+
 /* Runs a case, given as YAML, into the folder "out", and returns its summary. */
 json_t *run_case(const char *format, ...) TF_PRINTF(1, 2);
 

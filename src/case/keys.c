@@ -95,8 +95,9 @@ static const struct tf_key variables[] = {
     {KEY(kv, TEXT), .help = "The same at north faces."},
     {KEY(kxy, TEXT), .help = "Lateral diffusivity in a box."},
     {KEY(e3t, TEXT), .help = "Thickness of cells, for `diagnose`."},
-    {KEY(temperature, TEXT), .help = "For `diagnose`."},
-    {KEY(salinity, TEXT), .help = "For `diagnose`."},
+    {KEY(temperature, TEXT),
+     .help = "For `diagnose`, and for the sea's density where no tracer is the temperature."},
+    {KEY(salinity, TEXT), .help = "The same."},
     {0}};
 #undef SECTION
 
@@ -190,7 +191,8 @@ static const struct tf_key diffusion[] = {
     {KEY(steepest, POSITIVE), "1", "0.01", "The limit of neutral slopes."},
     {KEY(stabilise, FLAG), NULL, "false",
      "For `isoneutral`: only as much of the vertical term is implicit as stability needs."},
-    {KEY(switched, FLAG), NULL, "false", "For `triads`: use two of each four, by the slope's sign."},
+    {KEY(switched, FLAG), NULL, "false",
+     "For `triads`: use two of each four, by the slope's sign."},
     {KEY(along_floor, FLAG), NULL, "false",
      "For `triads`: those that reach into the floor still mix along the level."},
     {KEY(partial_cells, CHOICE), "plain interpolate", "plain",
@@ -286,7 +288,8 @@ static const struct tf_key puff[] = {
 static const struct tf_key initial[] = {
     {KEY_IN(field, value, NUMBER), "1", .help = "The same everywhere, in the tracer's units."},
     {KEY_IN(field, file, PATHS),
-     .help = "A file with a field on the mesh, a map or a profile; for a box, on any grid."},
+     .help =
+         "A file with a field on the mesh, a map or a profile; for a box or a sea, on any grid."},
     {KEY_IN(field, variable, TEXT), .help = "By default the tracer's name."},
     {KEY(idealised, CHOICE), "temperature salinity", .help = "A stratified sea, made by formula."},
     {KEY(record, INDEX), NULL, "0", "Counted from 0."},
@@ -388,7 +391,8 @@ static const struct tf_key output[] = {
     {KEY(means, FLAG), NULL, "false",
      "Also write `NAME_mean`, the time mean since the record before."},
     {KEY(trends, FLAG), NULL, "false", "Also write each process's mean rate of change."},
-    {KEY(transports, FLAG), NULL, "false", "Also write maps of the mean transports over all depths."},
+    {KEY(transports, FLAG), NULL, "false",
+     "Also write maps of the mean transports over all depths."},
     {KEY(seawater, FLAG), NULL, "false",
      "Also write the densities, alpha, beta, N2, the freezing point and the mixed layer."},
     {KEY(checksums, FLAG), NULL, "false",

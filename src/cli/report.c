@@ -124,7 +124,8 @@ void tf_report_model(FILE *stream, const struct tf_model *m)
                 : tf_format(&pool, "stable up to %g s, set at %s",
                             tf_clock_round_down(m->stability.step),
                             m->stability.column < 0
-                                ? "the thinnest level, by settling"
+                                ? m->domain.grid.region ? "the thinnest level, by settling"
+                                                        : "the cell that mixes or restores fastest"
                                 : tf_grid_describe(grid, &pool, m->stability.column)));
     fputs("tracers   ", stream);
     for (int n = 0; n < m->transport.count; n++)

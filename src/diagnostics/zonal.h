@@ -16,19 +16,33 @@ struct tf_zonal {
 void tf_zonal_new(struct tf_zonal *zonal, struct tf_pool *pool, const struct tf_geometry *geometry,
                   int tracers);
 
+/* What other kernels have found of a step; see codelets/zonal.h. Either may be NULL. */
+struct tf_zonal_found {
+    const struct tf_field *passed, *total;
+};
+
 /* The fluxes are those that the advection scheme would make in a step of dt. */
 void tf_zonal_submit(const struct tf_zonal *zonal, const struct tf_flow_state *flow,
-                     const struct tf_field *q, struct tf_method method, double dt);
+                     const struct tf_field *q, struct tf_method method, double dt,
+                     struct tf_zonal_found found);
 
 /* A ZONAL_ term over row j and level k, either of which may be TF_ALL. */
 double tf_zonal_sum(const struct tf_zonal *zonal, int basin, int tracer, int term, int j, int k);
+
+/* Parts of a tracer's transport through a row. The first three are the ZONAL_ terms. The others are
+ * what the flow without its eddies would carry at the mean of each level's open faces, and at the
+ * mean of them all. */
+enum tf_part_of_transport { TF_OVERTURNING_PART = PASSED_KINDS, TF_BAROTROPIC_PART, TF_PARTS };
+extern const char *const tf_part_names[TF_PARTS];
+double tf_zonal_transport(const struct tf_zonal *zonal, int basin, int tracer, int part, int j);
 
 /* How much of a tracer, or of water, the whole sea holds. */
 double tf_zonal_amount(const struct tf_zonal *zonal, int tracer);
 
 /* Maps of levels by rows. The streamfunction [Sv] at the top of each level is minus the northward
- * transport below it; a mean is NaN where there is no water. */
-void tf_zonal_overturning(const struct tf_zonal *zonal, int basin, double *map);
+ * transport below it, of the flow or of the eddies by the ZONAL_ term; a mean is NaN where there is
+ * no water. */
+void tf_zonal_overturning(const struct tf_zonal *zonal, int basin, int term, double *map);
 void tf_zonal_mean(const struct tf_zonal *zonal, int basin, int tracer, double *map);
 
 #endif

@@ -28,7 +28,7 @@ static double thickest_face(const struct search *s, int i, int j, int k)
                           : i > 0 && j > 0
                               ? own - (side ? grid->nx : 1)
                               : tf_grid_onward(grid, point, i - (side == 0), j - (side == 2), NULL);
-        if (face >= 0 && k < grid->levels[point][face] && s->maps[point][face] > thickest)
+        if (face >= 0 && tf_grid_is_wet(grid, point, face, k) && s->maps[point][face] > thickest)
             thickest = s->maps[point][face];
     }
     return thickest;
@@ -37,7 +37,7 @@ static double thickest_face(const struct search *s, int i, int j, int k)
 /* Later parts of a step change some cells one by one, and so would part them. */
 static bool may_bond(const struct tf_grid *grid, int k)
 {
-    return k > 0 && !(k == 1 && grid->open.top) && !(k == grid->nz - 1 && grid->open.bottom);
+    return !(k == 1 && grid->open.top) && !(k == grid->nz - 1 && grid->open.bottom);
 }
 
 static void search_level(const struct search *s, int k)
@@ -48,11 +48,11 @@ static void search_level(const struct search *s, int k)
     for (int j = window.j; j < window.j + window.nj; j++)
         for (int i = window.i; i < window.i + window.ni; i++) {
             const long column = (long)j * grid->nx + i;
-            if (k >= grid->levels[TF_T][column])
+            if (!tf_grid_is_wet(grid, TF_T, column, k))
                 continue;
             const double own = s->maps[TF_T][column], above = s->joined[column],
                          face = thickest_face(s, i, j, k);
-            const bool bonded = may_bond(grid, k) &&
+            const bool bonded = k > grid->tops[TF_T][column] && may_bond(grid, k) &&
                                 (own < OF_NEIGHBOUR * above || above < OF_NEIGHBOUR * own ||
                                  own < OF_FACE * face || above < OF_FACE * s->thickest[column]);
             s->joined[column] = own + (bonded ? above : 0);

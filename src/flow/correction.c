@@ -41,7 +41,7 @@ static int sum_depths(struct tf_correction *c, struct tf_pool *pool, struct tf_e
             TF_TRY(tf_layers_read(axis == TF_X ? &grid->e3u : &grid->e3v, grid, k,
                                   tf_grid_box(grid), c->psi, err));
             for (long column = 0; column < tf_grid_columns(grid); column++)
-                depths[column] += k < grid->levels[TF_U + axis][column] ? c->psi[column] : 0;
+                depths[column] += tf_grid_is_wet(grid, TF_U + axis, column, k) ? c->psi[column] : 0;
         }
     }
     return TF_OK;

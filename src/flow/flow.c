@@ -300,25 +300,26 @@ static int add_diffusivities(const struct tf_flow *flow, struct tf_flow_slot *sl
 {
     const struct tf_flow_source *source = flow->source;
     const bool first = slot == flow->slots;
-    const struct tf_layers lateral =
-                               tf_layers_constant(pool, grid_of(flow), fmax(options.lateral, 0)),
-                           vertical = source->steady_vertical.point == TF_W
-                                          ? source->steady_vertical
-                                          : tf_layers_constant(pool, grid_of(flow),
-                                                               fmax(options.vertical, 0));
+    const struct tf_layers vertical =
+        source->steady_vertical.point == TF_W
+            ? source->steady_vertical
+            : tf_layers_constant(pool, grid_of(flow), fmax(options.vertical, 0));
     slot->lateral = flow->slots->lateral;
     slot->vertical = flow->slots->vertical;
-    if (first || flow->reads_lateral)
-        TF_TRY(new_field(flow, &slot->lateral, pool, "lateral diffusivity",
-                         flow->reads_lateral ? source->lateral_rank : TF_PROFILE, 2, err));
+    if (flow->reads_lateral)
+        TF_TRY(new_field(flow, &slot->lateral, pool, "lateral diffusivity", source->lateral_rank, 2,
+                         err));
+    else if (first)
+        TF_TRY(tf_coefficient_field(
+            &slot->lateral, pool, flow->geometry, "lateral diffusivity",
+            (struct tf_coefficient){fmax(options.lateral, 0), options.width, 1}, err));
     if (first || flow->reads_vertical)
         TF_TRY(new_field(flow, &slot->vertical, pool, "vertical diffusivity",
                          flow->geometry->bonds.count ? TF_VOLUME
                          : flow->reads_vertical      ? source->vertical_rank
                                                      : vertical.rank,
                          1, err));
-    if (first && !flow->reads_lateral)
-        TF_TRY(tf_field_load(&slot->lateral, (struct tf_layers[]){lateral, lateral}, 2, err));
+
     return first && !flow->reads_vertical
                ? load_vertical(flow, &slot->vertical, vertical, pool, err)
                : TF_OK;

@@ -11,6 +11,8 @@ struct tf_flow_options {
     double period;            /* of the loop; 0 holds the first and last records instead */
     bool correct;             /* whether to make each record mass-consistent */
     bool hydrography; /* whether to load temperature and salinity, which the source must have */
+    double
+        width; /* of the cells that a constant lateral diffusivity is for, if it grows with them */
 };
 
 /* What kernels with TF_FLOW_BUFFERS take. */
@@ -54,7 +56,8 @@ static inline struct tf_step tf_flow_step(const struct tf_flow_state *flow, doub
                             flow->swelling,
                             method.scheme,
                             method.tilted,
-                            flow->map->tiling->grid->circled};
+                            flow->map->tiling->grid->circled,
+                            flow->map->tiling->grid->cavities};
 }
 
 /* Initialises those buffers of a task, from `flow` and `tile` in scope. */

@@ -204,6 +204,6 @@ int tf_geographic_grid(struct tf_grid *grid, struct tf_inventory *inventory, str
                                                        : find_floor(&m, err));
     open_bounds(&m);
     /* The fastest winds are zonal, so circling pays away from the poles too. */
-    grid->circled = atlas->air && m.c->advection != TF_SPLINE && m.c->time.scheme != TF_AB2;
+    grid->circled = atlas->air && m.c->advection <= TF_MUSCL && m.c->time.scheme != TF_AB2;
     return tf_atlas_close(grid, pool, err);
 }

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum quantity { LEVELS, CLEAR_LEVELS, AREA, PER_AREA, PER_WIDTH_SQUARED, ASPECT };
+enum quantity { LEVELS, TOP, CLEAR_LEVELS, AREA, PER_AREA, PER_WIDTH_SQUARED, ASPECT };
 
 struct metric {
     const struct tf_grid *grid;
@@ -20,8 +20,12 @@ static int clear_levels(const struct tf_grid *grid, long column)
     const int i = (int)(column % grid->nx), j = (int)(column / grid->nx);
     int levels = grid->levels[TF_T][column] - 2;
     for (int n = -2; n < 2 && levels > 0; n++)
-        levels = tf_min(levels, tf_min(tf_grid_levels(grid, TF_U, i + n, j),
-                                       tf_grid_levels(grid, TF_V, i, j + n)));
+        if (grid->tops[TF_T][column] || tf_grid_top(grid, TF_U, i + n, j) ||
+            tf_grid_top(grid, TF_V, i, j + n))
+            levels = 0;
+        else
+            levels = tf_min(levels, tf_min(tf_grid_levels(grid, TF_U, i + n, j),
+                                           tf_grid_levels(grid, TF_V, i, j + n)));
     return tf_max(levels, 0);
 }
 
@@ -35,6 +39,8 @@ static int read_metric(const void *self, int k, struct tf_box window, double *ma
     TF_EACH_COLUMN (column, window, m->grid->nx) {
         if (m->quantity == LEVELS)
             map[column] = !m->basin || m->basin[column] ? m->grid->levels[m->point][column] : 0;
+        else if (m->quantity == TOP)
+            map[column] = m->grid->tops[m->point][column];
         else if (m->quantity == CLEAR_LEVELS)
             map[column] = clear_levels(m->grid, column);
         else if (m->quantity == PER_AREA)
@@ -64,12 +70,14 @@ static int load_maps(struct tf_geometry *geometry, struct tf_pool *pool, const s
 {
     struct tf_layers map[MAP_COMPONENTS];
     map[MAP_LEVELS] = metric(pool, (struct metric){grid, LEVELS, TF_T});
+    map[MAP_TOP] = metric(pool, (struct metric){grid, TOP, TF_T});
     map[MAP_CLEAR_LEVELS] = metric(pool, (struct metric){grid, CLEAR_LEVELS, TF_T});
     map[MAP_PER_AREA] = metric(pool, (struct metric){grid, PER_AREA, TF_T});
     map[MAP_PER_WIDTH_SQUARED] = metric(pool, (struct metric){grid, PER_WIDTH_SQUARED, TF_T});
     map[MAP_AREA] = metric(pool, (struct metric){grid, AREA, TF_T});
     for (int axis = TF_X; axis <= TF_Y; axis++) {
         map[MAP_FACE_LEVELS + axis] = metric(pool, (struct metric){grid, LEVELS, TF_U + axis});
+        map[MAP_FACE_TOP + axis] = metric(pool, (struct metric){grid, TOP, TF_U + axis});
         map[MAP_FACE_AREA + axis] = metric(pool, (struct metric){grid, AREA, TF_U + axis});
         map[MAP_FACE_ASPECT + axis] = metric(pool, (struct metric){grid, ASPECT, TF_U + axis});
     }
@@ -81,6 +89,39 @@ static int load_maps(struct tf_geometry *geometry, struct tf_pool *pool, const s
         regions[n].mirror = TF_NOTHING;
     }
     return tf_field_load(&geometry->regions, regions, grid->basins, err);
+}
+
+double tf_coefficient_at(struct tf_coefficient c, const struct tf_grid *grid, enum tf_point point,
+                         long face)
+{
+    return c.width > 0 ? c.value * pow(fmax(grid->e1[point][face], grid->e2[point][face]) / c.width,
+                                       c.power)
+                       : c.value;
+}
+
+int tf_coefficient_field(struct tf_field *field, struct tf_pool *pool,
+                         const struct tf_geometry *geometry, const char *name,
+                         struct tf_coefficient c, struct tf_error *err)
+{
+    const struct tf_tiling *tiling = geometry->map.tiling;
+    const struct tf_grid *grid = tiling->grid;
+    TF_TRY(tf_field_new(field, pool, geometry->map.runtime, tiling, name,
+                        c.width > 0 ? TF_MAP : TF_PROFILE, 2, err));
+    struct tf_pool scratch = {0};
+    struct tf_layers layers[2];
+    for (int axis = TF_X; axis <= TF_Y; axis++) {
+        layers[axis] = tf_layers_constant(&scratch, grid, c.value);
+        if (field->rank == TF_PROFILE)
+            continue;
+        double *map = TF_NEW(&scratch, double, tf_grid_columns(grid));
+        TF_EACH_COLUMN (face, tiling->window, grid->nx)
+            map[face] = tf_coefficient_at(c, grid, TF_U + axis, face);
+        layers[axis] = tf_layers_of_maps(&scratch, grid, map);
+        layers[axis].point = TF_U + axis;
+    }
+    const int status = tf_field_load(field, layers, 2, err);
+    tf_pool_release(&scratch);
+    return status;
 }
 
 static double density_at(const void *self, const struct tf_grid *grid, enum tf_point point, int i,

@@ -18,6 +18,20 @@ struct tf_geometry {
         heights; /* in a limited area; the second, for codelets/tilt.h, over terrain */
 };
 
+/* A lateral diffusivity: the value times (a face's larger size / width)^power, or the value alone
+ * where the width is not above 0. */
+struct tf_coefficient {
+    double value, width, power;
+};
+
+double tf_coefficient_at(struct tf_coefficient coefficient, const struct tf_grid *grid,
+                         enum tf_point point, long face);
+
+/* A new field of it, at east and north faces. */
+int tf_coefficient_field(struct tf_field *field, struct tf_pool *pool,
+                         const struct tf_geometry *geometry, const char *name,
+                         struct tf_coefficient coefficient, struct tf_error *err);
+
 int tf_geometry_new(struct tf_geometry *geometry, struct tf_pool *pool, struct tf_runtime *runtime,
                     const struct tf_tiling *tiling, struct tf_error *err);
 

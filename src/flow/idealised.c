@@ -97,11 +97,13 @@ static double polar_pattern(const struct tf_grid *grid, int i, int j)
     return mean;
 }
 
+/* Water under ice is left at rest. */
 static void tabulate(struct formula *f, enum tf_idealised_flow kind, int i, int j)
 {
     const struct tf_grid *grid = f->grid;
     const long column = (long)j * grid->nx + i;
-    const int levels = f->corner_levels[column] = tf_grid_levels(grid, TF_F, i, j);
+    const int levels = f->corner_levels[column] =
+        tf_grid_top(grid, TF_F, i, j) ? 0 : tf_grid_levels(grid, TF_F, i, j);
     const double x = (i + 1.0) / grid->nx, y = (j + 1.0) / grid->ny;
     const double relative_depth = grid->depth_edges[levels] / grid->depth_edges[grid->nz];
     if (kind == TF_POLAR) {
@@ -111,7 +113,8 @@ static void tabulate(struct formula *f, enum tf_idealised_flow kind, int i, int 
     }
     const double western_boundary = (1 - exp(-x / 0.08)) * (1 - x) / 0.7;
     f->barotropic[column] = GYRE_TRANSPORT * western_boundary * sin(2 * TF_PI * y) * relative_depth;
-    f->overturning[column] = OVERTURNING / grid->nx * sin(TF_PI * y * y) * relative_depth;
+    f->overturning[column] =
+        grid->tops[TF_V][column] ? 0 : OVERTURNING / grid->nx * sin(TF_PI * y * y) * relative_depth;
 }
 
 static int open_record(const void *self, int record, struct tf_pool *pool,

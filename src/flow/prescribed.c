@@ -122,8 +122,10 @@ static int find_largest(const struct tf_prescribed *p, const struct tf_grid *gri
     *largest = -INFINITY;
     for (int k = 0; k < (layers.rank == TF_MAP ? 1 : grid->nz); k++) {
         TF_TRY(tf_layers_read(&layers, grid, k, tf_grid_box(grid), map, err));
+        const struct tf_wet wet =
+            layers.rank == TF_MAP ? tf_grid_wet_columns(grid, TF_T) : tf_grid_wet(grid, TF_T, k);
         for (long column = 0; column < tf_grid_columns(grid); column++)
-            if (k < grid->levels[TF_T][column] && map[column] > *largest)
+            if (tf_is_wet(wet, column) && map[column] > *largest)
                 *largest = map[column];
     }
     return TF_OK;

@@ -23,6 +23,7 @@ void tf_grid_allocate(struct tf_grid *grid, struct tf_pool *pool)
     const long columns = tf_grid_columns(grid);
     for (int point = TF_T; point <= TF_V; point++) {
         grid->levels[point] = TF_NEW(pool, int, columns);
+        grid->tops[point] = TF_NEW(pool, int, columns);
         grid->e1[point] = TF_NEW(pool, double, columns);
         grid->e2[point] = TF_NEW(pool, double, columns);
     }
@@ -35,10 +36,11 @@ void tf_grid_allocate(struct tf_grid *grid, struct tf_pool *pool)
 
 struct tf_grid tf_grid_plane(struct tf_pool *pool, int nx, int ny, int nz)
 {
-    int *levels = TF_NEW(pool, int, (long)nx *ny);
+    int *levels = TF_NEW(pool, int, (long)nx *ny), *tops = TF_NEW(pool, int, (long)nx *ny);
     for (long column = 0; column < (long)nx * ny; column++)
         levels[column] = nz;
-    return (struct tf_grid){nx, ny, nz, .levels = {levels, levels, levels}};
+    return (struct tf_grid){nx, ny, nz, .levels = {levels, levels, levels},
+                            .tops = {tops, tops, tops}};
 }
 
 /* Positions are counted in half cells, so that the fold is one reflection for every kind of point:
@@ -109,6 +111,16 @@ int tf_grid_levels(const struct tf_grid *grid, enum tf_point point, int i, int j
     return column < 0 ? 0 : grid->levels[point][column];
 }
 
+int tf_grid_top(const struct tf_grid *grid, enum tf_point point, int i, int j)
+{
+    if (!grid->cavities)
+        return 0;
+    if (point == TF_F)
+        return tf_max(tf_grid_top(grid, TF_U, i, j), tf_grid_top(grid, TF_U, i, j + 1));
+    const long column = tf_grid_onward(grid, point, i, j, NULL);
+    return column < 0 ? 0 : grid->tops[point][column];
+}
+
 int tf_grid_close(struct tf_grid *grid, struct tf_error *err)
 {
     if (grid->fold != TF_FOLD_NONE && (!grid->periodic_x || grid->periodic_y || grid->nx % 2))
@@ -127,8 +139,12 @@ int tf_grid_close(struct tf_grid *grid, struct tf_error *err)
                 const bool own = tf_grid_source(grid, point, i, j, NULL) == column;
                 const int beyond =
                     tf_grid_levels(grid, TF_T, i + (point == TF_U), j + (point == TF_V));
-                grid->levels[point][column] =
-                    own ? tf_min(tf_grid_levels(grid, TF_T, i, j), beyond) : 0;
+                const int levels = tf_min(tf_grid_levels(grid, TF_T, i, j), beyond),
+                          top = tf_max(
+                              tf_grid_top(grid, TF_T, i, j),
+                              tf_grid_top(grid, TF_T, i + (point == TF_U), j + (point == TF_V)));
+                grid->levels[point][column] = own && top < levels ? levels : 0;
+                grid->tops[point][column] = own && top < levels ? top : 0;
             }
     return tf_grid_wet_cells(grid) ? TF_OK : tf_fail(err, TF_EINPUT, "the grid has no wet cell");
 }
@@ -137,7 +153,7 @@ long tf_grid_wet_cells(const struct tf_grid *grid)
 {
     long cells = 0;
     for (long column = 0; column < tf_grid_columns(grid); column++)
-        cells += grid->levels[TF_T][column];
+        cells += grid->levels[TF_T][column] - grid->tops[TF_T][column];
     return cells;
 }
 
@@ -163,15 +179,21 @@ bool tf_grid_reaches_last_level(const struct tf_grid *grid)
     return reaches;
 }
 
+static void open_face(struct tf_grid *grid, enum tf_point point, long column)
+{
+    grid->levels[point][column] = grid->levels[TF_T][column];
+    grid->tops[point][column] = grid->tops[TF_T][column];
+}
+
 void tf_grid_open_sides(struct tf_grid *grid, struct tf_sides sides)
 {
     grid->open = sides;
     for (long column = grid->nx - 1; column < tf_grid_columns(grid) && sides.east_and_west;
          column += grid->nx)
-        grid->levels[TF_U][column] = grid->levels[TF_T][column];
+        open_face(grid, TF_U, column);
     for (long column = tf_grid_columns(grid) - grid->nx;
          column < tf_grid_columns(grid) && sides.north; column++)
-        grid->levels[TF_V][column] = grid->levels[TF_T][column];
+        open_face(grid, TF_V, column);
 }
 
 struct tf_layers tf_grid_spacing(const struct tf_grid *grid, struct tf_pool *pool)
@@ -191,7 +213,7 @@ uint64_t tf_grid_fingerprint(const struct tf_grid *grid)
     for (int n = 0; n < TF_COUNT(shape); n++)
         hash = tf_hash(hash, shape[n]);
     for (long column = 0; column < tf_grid_columns(grid); column++)
-        hash = tf_hash(hash, grid->levels[TF_T][column]);
+        hash = tf_hash(hash, grid->levels[TF_T][column] + TF_MAX_LEVELS * grid->tops[TF_T][column]);
     return hash;
 }
 

@@ -64,9 +64,12 @@ struct tf_grid {
     struct tf_atlas *atlas;   /* NULL but for files on longitudes and latitudes */
     struct tf_box stored;     /* the files' arrays, halos included, in the grid's indices */
 
-    /* Wet levels at T, U and V points; 0 where a fold makes a point the copy of another. */
-    int *levels[3];
+    /* At T, U and V points, the levels from `tops` to before `levels` are wet. Both are 0 on land,
+     * and where a fold makes a point the copy of another. */
+    int *levels[3], *tops[3];
+    bool cavities;         /* whether any column starts under ice */
     double *lon, *lat;     /* of cell centres [degrees] */
+    double *coriolis;      /* at corners, if the mesh has it */
     double *e1[3], *e2[3]; /* sizes along x and y at T, U and V points [m] */
     struct tf_layers e3t, e3u, e3v, e3w;
     bool moving;            /* whether the first three change in time */
@@ -115,7 +118,7 @@ void tf_grid_allocate(struct tf_grid *grid, struct tf_pool *pool);
 /* All wet and closed, without positions or sizes: enough for tiles and fields. */
 struct tf_grid tf_grid_plane(struct tf_pool *pool, int nx, int ny, int nz);
 
-/* Given the levels at T points, derives those at faces. */
+/* Given the levels and tops at T points, derives those at faces. */
 int tf_grid_close(struct tf_grid *grid, struct tf_error *err);
 
 /* The column that holds the value of any point, in the grid or around it; -1 beyond a wall.
@@ -131,21 +134,44 @@ long tf_grid_stored_source(const struct tf_grid *grid, int i, int j);
 long *tf_grid_stored_sources(const struct tf_grid *grid, struct tf_pool *pool);
 struct tf_box tf_grid_stored_place(const struct tf_grid *grid, long column);
 
-/* Wet levels at any point, in the grid or around it. */
+/* Both ends of the wet levels at any point, in the grid or around it. */
 int tf_grid_levels(const struct tf_grid *grid, enum tf_point point, int i, int j);
+int tf_grid_top(const struct tf_grid *grid, enum tf_point point, int i, int j);
 
-/* Where a field at some kind of point is used on one level: at the columns with more levels. */
+/* Where a field at some kind of point is used on one level: at the columns that start no lower than
+ * level `from`, and have more than k levels. */
 struct tf_wet {
-    const int *levels;
-    int k;
+    const int *levels, *tops;
+    int k, from;
 };
-#define tf_is_wet(wet, column) ((wet).k < (wet).levels[column])
+#define tf_is_wet(wet, column)                                                                     \
+    (((wet).k < (wet).levels[column]) & ((wet).from >= (wet).tops[column]))
 
-/* The sea's surface is no W point that anything is read at. */
+/* The top of a column of the sea is no W point that anything is read at. */
 static inline struct tf_wet tf_grid_wet(const struct tf_grid *grid, enum tf_point point, int k)
 {
-    return (struct tf_wet){grid->levels[point == TF_W ? TF_T : point],
-                           point == TF_W && k == 0 && !grid->region ? grid->nz : k};
+    const enum tf_point own = point == TF_W ? TF_T : point;
+    return (struct tf_wet){grid->levels[own], grid->tops[own], k,
+                           k - (point == TF_W && !grid->region)};
+}
+
+/* For a map. */
+static inline struct tf_wet tf_grid_wet_columns(const struct tf_grid *grid, enum tf_point point)
+{
+    struct tf_wet wet = tf_grid_wet(grid, point, 0);
+    wet.from = grid->nz;
+    return wet;
+}
+
+static inline struct tf_wet tf_grid_everywhere(const struct tf_grid *grid)
+{
+    return (struct tf_wet){grid->levels[TF_T], grid->tops[TF_T], -1, grid->nz};
+}
+
+static inline bool tf_grid_is_wet(const struct tf_grid *grid, enum tf_point point, long column,
+                                  int k)
+{
+    return tf_is_wet(tf_grid_wet(grid, point, k), column);
 }
 
 long tf_grid_wet_cells(const struct tf_grid *grid);

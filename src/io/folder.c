@@ -10,9 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const results[] = {"restart.nc",   "tracers.nc", "zonal.nc",   "stations.nc",
-                                      "summary.json", "paje.trace", "solution.nc"};
-#define CONTINUED 4 /* how many of those a continued run keeps */
+static const char *const results[] = {"restart.nc",    "tracers.nc",   "zonal.nc",   "stations.nc",
+                                      "checksums.csv", "summary.json", "paje.trace", "solution.nc"};
+#define CONTINUED 5 /* how many of those a continued run keeps */
 
 static void remove_if_empty(void *folder)
 {

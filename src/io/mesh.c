@@ -35,24 +35,24 @@ static int read_map(const struct reading *r, const char *names, int k, double *m
     return tf_gridded_read(variable, 0, k, &r->stored, r->stored.stored, map, err);
 }
 
-static int refuse_cavity(const struct reading *r, const char *name, long column,
-                         struct tf_error *err)
-{
-    return tf_fail(
-        err, TF_EINPUT,
-        "%s: '%s' has water under a dry cell at %s; ice-shelf cavities are not supported",
-        tf_catalog_find(r->files, name)->dataset->path, name,
-        tf_grid_describe(&r->stored, r->scratch, column));
-}
-
 static int count_masked_levels(struct reading *r, double *map, struct tf_error *err)
 {
-    int *levels = r->stored.levels[TF_T];
+    int *levels = r->stored.levels[TF_T], *tops = r->stored.tops[TF_T];
     for (int k = 0; k < r->stored.nz; k++) {
         TF_TRY(read_map(r, "tmask", k, map, err));
-        for (long column = 0; column < tf_grid_columns(&r->stored); column++)
-            if (map[column] > 0.5 && map[column] < 1.5 && levels[column]++ != k)
-                return refuse_cavity(r, "tmask", column, err);
+        for (long column = 0; column < tf_grid_columns(&r->stored); column++) {
+            if (!(map[column] > 0.5 && map[column] < 1.5))
+                continue;
+            if (levels[column] && levels[column] != k)
+                return tf_fail(
+                    err, TF_EINPUT,
+                    "%s: 'tmask' has a dry cell between wet ones at %s; a column may hold "
+                    "one body of water",
+                    tf_catalog_find(r->files, "tmask")->dataset->path,
+                    tf_grid_describe(&r->stored, r->scratch, column));
+            tops[column] = levels[column] ? tops[column] : k;
+            levels[column] = k + 1;
+        }
     }
     return TF_OK;
 }
@@ -78,9 +78,8 @@ static int read_wet_levels(struct reading *r, struct tf_error *err)
     if (top)
         TF_TRY(read_map(r, top->name, 0, map, err));
     for (long column = 0; column < columns && top; column++) {
-        if (map[column] > 1 && levels[column])
-            return refuse_cavity(r, top->name, column, err);
-        levels[column] *= map[column] == 1;
+        levels[column] *= map[column] >= 1 && map[column] <= levels[column];
+        r->stored.tops[TF_T][column] = levels[column] ? (int)map[column] - 1 : 0;
     }
     return TF_OK;
 }
@@ -170,6 +169,13 @@ static int read_size(const struct reading *r, struct tf_grid *grid, int axis, en
     return TF_OK;
 }
 
+static void cut_face(struct tf_grid *grid, enum tf_point point, long column, int levels)
+{
+    const bool open = levels > grid->tops[point][column];
+    grid->levels[point][column] = open ? levels : 0;
+    grid->tops[point][column] *= open;
+}
+
 /* A mask may close a face between two wet cells. The last column and row are left to the topology.
  */
 static int apply_face_mask(struct tf_grid *grid, enum tf_point point,
@@ -180,8 +186,8 @@ static int apply_face_mask(struct tf_grid *grid, enum tf_point point,
     for (int k = 0; k < grid->nz; k++) {
         TF_TRY(tf_gridded_read(mask, 0, k, grid, tf_grid_box(grid), map, err));
         TF_EACH_COLUMN (column, inner, grid->nx)
-            if (map[column] == 0 && k < grid->levels[point][column])
-                grid->levels[point][column] = k;
+            if (map[column] == 0 && tf_grid_is_wet(grid, point, column, k))
+                cut_face(grid, point, column, k);
     }
     return TF_OK;
 }
@@ -204,11 +210,22 @@ static int close_faces(const struct reading *r, struct tf_grid *grid, enum tf_po
         TF_TRY(tf_gridded_read(last_level, 0, 0, grid, tf_grid_box(grid), map, err));
     }
     for (long column = 0; column < tf_grid_columns(grid); column++) {
-        int *levels = &grid->levels[point][column];
-        const double open = last_level ? fmin(*levels, map[column]) : *levels;
-        *levels = open > 1 ? (int)open : 0;
+        const int levels = grid->levels[point][column];
+        const double open = last_level ? fmin(levels, map[column]) : levels;
+        cut_face(grid, point, column, open > grid->tops[point][column] + 1 ? (int)open : 0);
     }
     return TF_OK;
+}
+
+static int read_coriolis(const struct reading *r, struct tf_grid *grid, struct tf_pool *pool,
+                         struct tf_error *err)
+{
+    const struct tf_variable *variable = tf_catalog_find(r->files, "ff_f ff");
+    if (!variable)
+        return TF_OK;
+    grid->coriolis = TF_NEW(pool, double, tf_grid_columns(grid));
+    TF_TRY(tf_gridded_check(variable, grid, err));
+    return tf_gridded_read(variable, 0, 0, grid, tf_grid_box(grid), grid->coriolis, err);
 }
 
 static int read_mesh(struct reading *r, struct tf_grid *grid, struct tf_pool *pool,
@@ -224,6 +241,8 @@ static int read_mesh(struct reading *r, struct tf_grid *grid, struct tf_pool *po
         const long from = (column / grid->nx - grid->stored.j) * grid->stored.ni +
                           column % grid->nx - grid->stored.i;
         grid->levels[TF_T][column] = r->stored.levels[TF_T][from];
+        grid->tops[TF_T][column] = r->stored.tops[TF_T][from];
+        grid->cavities |= grid->tops[TF_T][column] > 0;
         grid->lon[column] = r->stored.lon[from];
         grid->lat[column] = r->stored.lat[from];
     }
@@ -234,6 +253,7 @@ static int read_mesh(struct reading *r, struct tf_grid *grid, struct tf_pool *po
     for (int point = TF_T; point <= TF_V; point++)
         for (int axis = 0; axis < 2; axis++)
             TF_TRY(read_size(r, grid, axis, point, err));
+    TF_TRY(read_coriolis(r, grid, pool, err));
     return tf_mesh_read_levels(grid, pool, r->files, err);
 }
 

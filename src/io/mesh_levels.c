@@ -47,7 +47,7 @@ static int read_side(const void *self, int k, struct tf_box window, double *map,
     const int nx = d->grid->nx;
     TF_TRY(tf_layers_read(&d->from, d->grid, k, tf_grid_box(d->grid), d->spare, err));
     TF_EACH_COLUMN (column, window, nx)
-        if (k < d->grid->levels[d->point][column]) {
+        if (tf_grid_is_wet(d->grid, d->point, column, k)) {
             const int i = (int)(column % nx), j = (int)(column / nx);
             map[column] = fmin(d->spare[tf_grid_source(d->grid, TF_T, i, j, NULL)],
                                d->spare[tf_grid_onward(d->grid, TF_T, i + (d->point == TF_U),
@@ -122,7 +122,8 @@ static int read_deepest_column(const struct tf_grid *grid, struct tf_pool *pool,
     const int *levels = grid->levels[TF_T];
     long deepest = 0;
     for (long column = 0; column < tf_grid_columns(grid); column++)
-        deepest = levels[column] > levels[deepest] ? column : deepest;
+        if (levels[column] - grid->tops[TF_T][column] > levels[deepest] - grid->tops[TF_T][deepest])
+            deepest = column;
     double *map = TF_NEW(pool, double, tf_grid_columns(grid));
     const struct tf_box box = {(int)(deepest % grid->nx), (int)(deepest / grid->nx), 1, 1};
     for (int k = 0; k < grid->nz; k++) {

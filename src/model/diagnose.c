@@ -5,14 +5,6 @@
 
 #include <math.h>
 
-#define DENSITY 1026.0                 /* NEMO's rho0 [kg/m3] */
-#define HEAT_CAPACITY 3991.86795711963 /* TEOS-10's cp0 [J/(kg K)] */
-
-static const struct tf_zonal_quantity known[] = {
-    {"temperature", "degC", 1, "heat_transport", NULL, "TW", DENSITY *HEAT_CAPACITY * 1e-12},
-    {"salinity", "1e-3", 1, "salt_transport", NULL, "1e6 kg s-1", DENSITY * 1e-9},
-};
-
 struct diagnosis {
     struct tf_domain domain;
     struct tf_clock clock;
@@ -28,6 +20,19 @@ struct diagnosis {
     double *overturning, *transports[2], volume, amounts[2];
 };
 
+/* Stored output has no diffusion, so its advective transport is the whole. */
+static struct tf_zonal_quantity quantity_of(struct tf_pool *pool, enum tf_role role, int tracer)
+{
+    struct tf_zonal_quantity q =
+        role == TF_ROLE_TEMPERATURE
+            ? (struct tf_zonal_quantity){tracer, "temperature", "degC", 1, tf_heat}
+            : (struct tf_zonal_quantity){tracer, "salinity", "1e-3", 1, tf_salt};
+    tf_zonal_name_parts(&q, pool, false);
+    q.parts[ZONAL_ADVECTIVE] = tf_format(pool, "%s_transport", q.carried.name);
+    q.parts[ZONAL_DIFFUSIVE] = NULL;
+    return q;
+}
+
 static int prepare(struct diagnosis *d, struct tf_pool *pool, struct tf_error *err)
 {
     struct tf_domain *domain = &d->domain;
@@ -36,7 +41,8 @@ static int prepare(struct diagnosis *d, struct tf_pool *pool, struct tf_error *e
         if (tf_inventory_has(domain->stored, TF_ROLE_TEMPERATURE + n)) {
             d->roles[d->count] = TF_ROLE_TEMPERATURE + n;
             d->transports[d->count] = TF_NEW(pool, double, grid->ny);
-            d->quantities[d->count++] = known[n];
+            d->quantities[d->count] = quantity_of(pool, TF_ROLE_TEMPERATURE + n, d->count);
+            d->count++;
         }
     d->overturning = TF_NEW(pool, double, (long)grid->ny * grid->nz);
     TF_TRY(tf_field_new(&d->q, pool, &domain->runtime, &domain->tiling, "hydrography", TF_VOLUME,
@@ -46,8 +52,8 @@ static int prepare(struct diagnosis *d, struct tf_pool *pool, struct tf_error *e
         TF_TRY(tf_field_new(&d->e3t, pool, &domain->runtime, &domain->tiling, "stored e3t",
                             TF_VOLUME, 1, err));
     tf_zonal_new(&d->zonal, pool, &domain->geometry, d->count);
-    tf_zonal_file_plan(&d->file, pool, &d->zonal, d->quantities, "zonal integrals of stored output",
-                       &d->clock);
+    d->file = (struct tf_zonal_file){&d->zonal, d->quantities, d->count};
+    tf_zonal_file_plan(&d->file, pool, "zonal integrals of stored output", &d->clock);
     return TF_OK;
 }
 
@@ -70,14 +76,14 @@ static void add_to_means(struct diagnosis *d)
 {
     const struct tf_grid *grid = &d->domain.grid;
     const double weight = 1.0 / d->domain.source.records;
-    tf_zonal_overturning(&d->zonal, 0, d->file.map);
+    tf_zonal_overturning(&d->zonal, 0, ZONAL_ADVECTIVE, d->file.map);
     for (long n = 0; n < (long)grid->ny * grid->nz; n++)
         d->overturning[n] += weight * d->file.map[n];
     d->volume += weight * tf_zonal_amount(&d->zonal, TF_WATER);
     for (int n = 0; n < d->count; n++) {
         d->amounts[n] += weight * tf_zonal_amount(&d->zonal, n);
         for (int j = 0; j < grid->ny; j++)
-            d->transports[n][j] += weight * d->quantities[n].transport_scale *
+            d->transports[n][j] += weight * d->quantities[n].carried.scale *
                                    tf_zonal_sum(&d->zonal, 0, n, ZONAL_ADVECTIVE, j, TF_ALL);
     }
 }
@@ -93,7 +99,8 @@ static int integrate(struct diagnosis *d, int record, struct tf_error *err)
     tf_pool_release(&pool);
     TF_TRY(tf_agree(ranks, status, err));
     flow.e3t = &d->e3t;
-    tf_zonal_submit(&d->zonal, &flow, &d->q, (struct tf_method){TF_CENTRED}, 0);
+    tf_zonal_submit(&d->zonal, &flow, &d->q, (struct tf_method){TF_CEN2}, 0,
+                    (struct tf_zonal_found){0});
     tf_sums_reduce(&d->zonal.sums);
     TF_TRY(tf_agree(ranks, tf_runtime_status(&d->domain.runtime, err), err));
     if (ranks->rank > 0)
@@ -130,7 +137,7 @@ static json_t *summarise(const struct diagnosis *d, struct tf_pool *pool)
     add_extremes(summary, pool, grid, "overturning", "sv", d->overturning, grid->nz);
     for (int n = 0; n < d->count; n++) {
         const struct tf_zonal_quantity *q = &d->quantities[n];
-        add_extremes(summary, pool, grid, q->advective,
+        add_extremes(summary, pool, grid, q->parts[ZONAL_ADVECTIVE],
                      d->roles[n] == TF_ROLE_TEMPERATURE ? "tw" : "kt_s", d->transports[n], 1);
         json_object_set_new(summary, tf_format(pool, "%s_mean", q->name),
                             json_real(d->amounts[n] / d->volume));

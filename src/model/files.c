@@ -56,6 +56,24 @@ struct tf_schema *tf_file_schema(struct tf_pool *pool, const char *title,
     return schema;
 }
 
+static json_t *kernel_times(const struct tf_runtime *runtime)
+{
+    double totals[TF_KERNEL_COUNT][2];
+    for (int kernel = 0; kernel < TF_KERNEL_COUNT; kernel++) {
+        const struct tf_kernel_time time = tf_kernel_time(runtime, kernel);
+        totals[kernel][0] = time.tasks;
+        totals[kernel][1] = time.seconds;
+    }
+    tf_ranks_sum(runtime->ranks, (double *)totals, 2 * TF_KERNEL_COUNT);
+    json_t *kernels = json_object();
+    for (int kernel = 0; kernel < TF_KERNEL_COUNT; kernel++)
+        if (totals[kernel][0] > 0)
+            json_object_set_new(kernels, tf_kernel_name(kernel),
+                                json_pack("{sI sf}", "tasks", (json_int_t)totals[kernel][0],
+                                          "seconds", totals[kernel][1]));
+    return kernels;
+}
+
 json_t *tf_summary_of_runtime(const struct tf_runtime *runtime)
 {
     double totals[] = {(double)runtime->tasks, runtime->cpus, runtime->cuda, runtime->opencl};
@@ -68,6 +86,8 @@ json_t *tf_summary_of_runtime(const struct tf_runtime *runtime)
                   (int)totals[3], "versions", "tileflow", PACKAGE_VERSION, "starpu",
                   tf_runtime_build(&pool).starpu, "netcdf", tf_netcdf_version(&pool));
     tf_pool_release(&pool);
+    tf_runtime_drain();
+    json_object_set_new(summary, "kernels", kernel_times(runtime));
     return summary;
 }
 

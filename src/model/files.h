@@ -18,26 +18,40 @@ struct tf_schema *tf_file_schema(struct tf_pool *pool, const char *title,
                                  const struct tf_grid *grid, const struct tf_clock *clock,
                                  bool as_stored);
 
-/* How a tracer appears in zonal.nc. */
-struct tf_zonal_quantity {
+/* What a tracer's transport is one of, and its factor from the tracer's stored units times m3/s. */
+struct tf_carried {
     const char *name, *units;
     double scale;
-    const char *advective, *diffusive; /* the names of its transports; the second may be NULL */
-    const char *transport_units;
-    double transport_scale;
+};
+extern const struct tf_carried tf_heat, tf_salt;
+struct tf_carried tf_carried_of(struct tf_pool *pool, const struct tf_grid *grid,
+                                const struct tf_tracer *tracer);
+
+/* How a tracer appears in zonal.nc. */
+struct tf_zonal_quantity {
+    int tracer;
+    const char *name, *units; /* of its zonal mean; or NULL, for none */
+    double scale;
+    struct tf_carried carried;
+    const char *parts[TF_PARTS]; /* the names of those that are written */
 };
 
+/* Gives its parts their usual names. */
+void tf_zonal_name_parts(struct tf_zonal_quantity *quantity, struct tf_pool *pool, bool eddies);
+
+/* Starts with its first four members. */
 struct tf_zonal_file {
     const struct tf_zonal *zonal;
-    const struct tf_zonal_quantity *quantities;
+    struct tf_zonal_quantity *quantities;
+    int count;
+    bool eddying; /* whether eddies add to the flow */
     struct tf_schema *schema;
     struct tf_series *series;
     double *map;
 };
 
-void tf_zonal_file_plan(struct tf_zonal_file *file, struct tf_pool *pool,
-                        const struct tf_zonal *zonal, const struct tf_zonal_quantity *quantities,
-                        const char *title, const struct tf_clock *clock);
+void tf_zonal_file_plan(struct tf_zonal_file *file, struct tf_pool *pool, const char *title,
+                        const struct tf_clock *clock);
 
 /* Writes a record from the reduced sums. */
 int tf_zonal_file_write(const struct tf_zonal_file *file, double time, struct tf_error *err);
@@ -57,6 +71,10 @@ struct tf_tracer_file {
 void tf_tracer_file_plan(struct tf_tracer_file *file, struct tf_pool *pool, const struct tf_case *c,
                          const struct tf_grid *grid, const struct tf_tracer *tracers,
                          const struct tf_clock *clock);
+
+/* Level k of a variable, or with TF_UNSET a map. */
+int tf_tracer_file_put_level(const struct tf_tracer_file *file, const char *name, int k,
+                             const double *map, double scale, struct tf_error *err);
 
 /* Collective, all of them. The means are a field of time integrals up to `time`. */
 int tf_tracer_file_put_volumes(const struct tf_tracer_file *file, const struct tf_field *e3t,

@@ -20,7 +20,10 @@ int tf_model_open(struct tf_model *model, struct tf_pool *pool, struct tf_ranks 
 /* Waits for all steps, and fails if one has. */
 int tf_model_verdict(const struct tf_model *model, struct tf_error *err);
 
-/* Submits the zonal integrals of the state now. */
+/* Fails if the eddies have grown too strong for the step. */
+int tf_model_check_eddies(const struct tf_model *model, struct tf_error *err);
+
+/* Submits the zonal integrals of the state now, and whatever else a record shows of it. */
 int tf_model_submit_zonal(struct tf_model *model, struct tf_error *err);
 
 /* output.c */
@@ -40,6 +43,10 @@ int tf_station_file_plan(struct tf_model *model, struct tf_pool *pool, struct tf
 int tf_station_file_sample(struct tf_model *model, const struct tf_clock *before,
                            struct tf_error *err);
 int tf_station_file_flush(struct tf_model *model, struct tf_error *err);
+
+/* control_file.c; neither is collective. */
+int tf_control_file_open(struct tf_model *model, struct tf_pool *pool, struct tf_error *err);
+int tf_control_file_flush(const struct tf_model *model, struct tf_error *err);
 
 /* restart.c */
 struct tf_restart {

@@ -7,7 +7,7 @@
 #include "dynamics/dynamics.h"
 #include "io/archive.h"
 #include "model/domain.h"
-#include "model/files.h"
+#include "model/extras.h"
 #include "model/problem.h"
 
 #include <stdatomic.h>
@@ -34,6 +34,7 @@ struct tf_options {
 struct tf_output {
     struct tf_tracer_file tracer_file;
     struct tf_zonal_file zonal_file;
+    struct tf_extras extras;
     struct tf_schema *station_schema;
     struct tf_series *station_series;
     struct tf_field integrals; /* of the tracers over time, for the means */
@@ -58,6 +59,8 @@ struct tf_model {
     struct tf_flow flow;
     struct tf_dynamics *dynamics; /* or NULL; it takes the place of that flow */
     struct tf_transport transport;
+    struct tf_physics physics;
+    struct tf_ocean ocean;
     struct tf_zonal zonal;
     struct tf_watch watch;
     struct tf_stations stations;

@@ -5,22 +5,23 @@
 
 #include <math.h>
 
-static const struct tf_zonal_quantity *zonal_quantities(struct tf_pool *pool,
-                                                        const struct tf_transport *transport)
+/* The temperature and the salinity appear again, as heat and salt. */
+static void list_zonal_quantities(const struct tf_model *m, struct tf_zonal_file *file,
+                                  struct tf_pool *pool)
 {
-    struct tf_zonal_quantity *quantities = TF_NEW(pool, struct tf_zonal_quantity, transport->count);
-    for (int n = 0; n < transport->count; n++) {
-        const struct tf_tracer *t = &transport->tracers[n];
-        quantities[n] = (struct tf_zonal_quantity){
-            t->name,
-            t->units,
-            t->scale,
-            tf_format(pool, "%s_advective_transport", t->name),
-            tf_format(pool, "%s_diffusive_transport", t->name),
-            tf_format(pool, "(%s) %s s-1", t->units, tf_grid_measure(transport->q.tiling->grid)),
-            t->scale};
+    *file = (struct tf_zonal_file){&m->zonal, .eddying = m->ocean.limit.blocks != NULL};
+    for (int n = 0; n < m->transport.count; n++) {
+        const struct tf_tracer *t = &m->transport.tracers[n];
+        TF_APPEND(pool, file->quantities, file->count,
+                  ((struct tf_zonal_quantity){n, t->name, t->units, t->scale,
+                                              tf_carried_of(pool, &m->domain.grid, t)}));
+        if (m->physics.active && (n == m->physics.temperature || n == m->physics.salinity))
+            TF_APPEND(pool, file->quantities, file->count,
+                      ((struct tf_zonal_quantity){
+                          n, .carried = n == m->physics.temperature ? tf_heat : tf_salt}));
     }
-    return quantities;
+    for (int n = 0; n < file->count; n++)
+        tf_zonal_name_parts(&file->quantities[n], pool, tf_physics_has_eddies(&m->physics));
 }
 
 static int new_like_tracers(struct tf_field *field, struct tf_pool *pool, const struct tf_field *q,
@@ -36,13 +37,16 @@ int tf_output_plan(struct tf_model *m, struct tf_pool *pool, struct tf_error *er
     const struct tf_field *q = &m->transport.q;
     tf_tracer_file_plan(&output->tracer_file, pool, c, &m->domain.grid, m->transport.tracers,
                         &m->clock);
-    tf_zonal_file_plan(&output->zonal_file, pool, &m->zonal, zonal_quantities(pool, &m->transport),
-                       c->name, &m->clock);
+    tf_extras_plan(&output->extras, pool, &m->ocean, &output->tracer_file);
+    list_zonal_quantities(m, &output->zonal_file, pool);
+    tf_zonal_file_plan(&output->zonal_file, pool, c->name, &m->clock);
     if (m->dynamics)
         tf_layers_plan(output->tracer_file.schema, c->output.precision);
     if (c->stations.count)
         TF_TRY(tf_station_file_plan(m, pool, err));
     const char *clash = tf_schema_clash(output->tracer_file.schema);
+    if (!clash)
+        clash = tf_schema_clash(output->zonal_file.schema);
     if (!clash && c->stations.count)
         clash = tf_schema_clash(output->station_schema);
     if (clash)
@@ -68,6 +72,7 @@ int tf_output_plan(struct tf_model *m, struct tf_pool *pool, struct tf_error *er
     if (output->tracer_file.deposits)
         TF_TRY(tf_field_new(&output->ledger_copy, pool, q->runtime, q->tiling, "ledger for output",
                             TF_MAP, m->transport.ledger.components, err));
+    TF_TRY(tf_extras_make_copies(&output->extras, pool, err));
     return new_like_tracers(&output->copy, pool, q, "tracers for output", err);
 }
 
@@ -93,6 +98,8 @@ int tf_output_open(struct tf_model *m, struct tf_pool *pool, bool continued, str
     struct tf_output *output = &m->output;
     struct tf_ranks *ranks = m->domain.runtime.ranks;
     TF_TRY(tf_agree(ranks, ranks->rank == 0 ? open_files(m, pool, continued, err) : TF_OK, err));
+    if (m->domain.c->output.checksums)
+        TF_TRY(tf_agree(ranks, tf_control_file_open(m, pool, err), err));
     output->written_until =
         ranks->rank == 0 ? tf_series_end(output->tracer_file.series) : -INFINITY;
     tf_ranks_max(ranks, &output->written_until, 1);
@@ -128,7 +135,7 @@ static int check_totals(const struct tf_model *m, struct tf_error *err)
     return TF_OK;
 }
 
-enum part { SNAPSHOTS, MEANS, DEPOSITS, LAYERS, MASSES, PARTS };
+enum part { SNAPSHOTS, MEANS, DEPOSITS, LAYERS, MASSES, EXTRAS, PARTS };
 
 static int put_part(const struct tf_model *m, enum part part, struct tf_error *err)
 {
@@ -143,6 +150,8 @@ static int put_part(const struct tf_model *m, enum part part, struct tf_error *e
         return tf_layers_put(file, m->domain.fluid, output->record.layers, err);
     if (part == MASSES && output->record.thickness)
         return tf_tracer_file_put_volumes(file, output->record.thickness, err);
+    if (part == EXTRAS)
+        return tf_extras_put(&output->extras, file, err);
     return part == SNAPSHOTS ? tf_tracer_file_put(file, output->record.q, err) : TF_OK;
 }
 
@@ -163,6 +172,7 @@ static int write_record(void *model, struct tf_error *err)
     if (status != TF_OK || m->domain.tiling.rank > 0)
         return status;
     TF_TRY(check_totals(m, err));
+    TF_TRY(tf_control_file_flush(m, err));
     TF_TRY(tf_series_put(file->series, "time_bounds", 0,
                          (double[]){output->record.window_start, time}, err));
     TF_TRY(tf_zonal_file_write(&output->zonal_file, time, err));
@@ -192,6 +202,7 @@ int tf_output_record(struct tf_model *m, bool last, struct tf_error *err)
         output->record.ledger =
             last ? &m->transport.ledger : copied(m, &m->transport.ledger, &output->ledger_copy);
     TF_TRY(tf_model_submit_zonal(m, err));
+    tf_extras_take(&output->extras, &m->ocean, !last);
     if (m->domain.grid.yield.read)
         output->record.thickness =
             last ? &m->flow.thickness : copied(m, &m->flow.thickness, &output->thickness_copy);

@@ -106,7 +106,7 @@ static int find_levels(const struct tf_wanted_place places[], int count, struct 
             struct tf_share *cell = places[n].cells->items;
             const long column = cell->column;
             const double depth = places[n].given->depth, top = grid->depth_edges[0];
-            if (cell->level >= 0 || k >= grid->levels[TF_T][column])
+            if (cell->level >= 0 || !tf_grid_is_wet(grid, TF_T, column, k))
                 continue;
             TF_TRY(tf_layers_read(
                 &grid->e3t, grid, k,
@@ -116,7 +116,15 @@ static int find_levels(const struct tf_wanted_place places[], int count, struct 
                 return tf_case_fail(c, err, places[n].key,
                                     "a depth of %g m is above the levels, which begin at %.6g m",
                                     depth, top);
-            reached[n] += map[column] + (k ? 0 : top);
+            const int first = grid->tops[TF_T][column];
+            if (k == first)
+                reached[n] = k ? grid->depth_edges[k + 1] - map[column] : top;
+            if (k == first && k > 0 && depth < reached[n])
+                return tf_case_fail(
+                    c, err, places[n].key,
+                    "a depth of %g m is in the ice, which reaches down to %.6g m at %s", depth,
+                    reached[n], tf_grid_describe(grid, pool, column));
+            reached[n] += map[column];
             const bool last = k == grid->levels[TF_T][column] - 1;
             if (depth < reached[n] || (last && depth <= reached[n] * (1 + 1e-6)))
                 cell->level = k;

@@ -83,7 +83,7 @@ static int add_depths(const struct tf_grid *grid, struct tf_pool *pool, double *
     for (int k = 0; k < grid->nz; k++) {
         TF_TRY(tf_layers_read(&grid->e3t, grid, k, tf_grid_box(grid), e3t, err));
         for (long column = 0; column < tf_grid_columns(grid); column++)
-            depth[column] += k < grid->levels[TF_T][column] ? e3t[column] : 0;
+            depth[column] += tf_grid_is_wet(grid, TF_T, column, k) ? e3t[column] : 0;
     }
     return TF_OK;
 }

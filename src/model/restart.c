@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define FORMAT_VERSION 1
-#define MOST_FIELDS 5
+#define MOST_FIELDS 7
 
 /* A field's variables are named PART_TRACER; with no parts, by the names alone. */
 struct stored_field {
@@ -18,15 +18,29 @@ struct stored_field {
     const char *const *names;
 };
 
-static int stored_fields(struct tf_model *m, struct stored_field fields[MOST_FIELDS])
+static struct stored_field stored_trends(struct tf_model *m, struct tf_pool *pool)
+{
+    const int parts = m->transport.trends.components / m->transport.count;
+    const char **names = TF_NEW(pool, const char *, parts);
+    for (int process = 0; process < TF_PROCESSES; process++)
+        if (m->ocean.trends[process] != TF_UNSET)
+            names[m->ocean.trends[process]] =
+                tf_format(pool, "trend-%s", tf_process_names[process]);
+    return (struct stored_field){&m->transport.trends, parts, names};
+}
+
+static int stored_fields(struct tf_model *m, struct tf_pool *pool,
+                         struct stored_field fields[MOST_FIELDS])
 {
     static const char *const state[] = {"state"}, *const integral[] = {"integral"},
                              *const history[] = {"history"};
     static const char *const ledger[LEDGER_COMPONENTS] = {
-        "boundary", "boundaryerror", "decay",  "decayerror", "failed",
-        "ground",   "grounderror",   "inflow", "outflow"};
+        "boundary",    "boundaryerror", "decay",   "decayerror", "failed",       "ground",
+        "grounderror", "inflow",        "outflow", "restored",   "restorederror"};
     static const char *const layers[STATE_COMPONENTS] = {
         "h", "u", "v", "h_change", "u_change", "v_change", "east_crossed", "north_crossed"};
+    static const char *const passed[] = {"advectedx", "advectedy", "diffusedx",
+                                         "diffusedy", "eddiedx",   "eddiedy"};
     fields[0] = (struct stored_field){&m->transport.q, 1, state};
     fields[1] = (struct stored_field){&m->transport.ledger, LEDGER_COMPONENTS, ledger};
     int count = 2;
@@ -36,6 +50,10 @@ static int stored_fields(struct tf_model *m, struct stored_field fields[MOST_FIE
         fields[count++] = (struct stored_field){&m->transport.history, 1, history};
     if (m->dynamics)
         fields[count++] = (struct stored_field){&m->dynamics->state, 0, layers};
+    if (m->transport.trends.blocks)
+        fields[count++] = stored_trends(m, pool);
+    if (m->ocean.passed.blocks)
+        fields[count++] = (struct stored_field){&m->ocean.passed, TF_COUNT(passed), passed};
     return count;
 }
 
@@ -103,6 +121,7 @@ static char *state_text(const struct tf_model *m, struct tf_pool *pool)
                             json_pack("{so sf sf}", "fluid", fluid_of(m->domain.c), "last_step",
                                       m->dynamics->last_step, "iterations",
                                       m->dynamics->iterations));
+    json_object_set_new(state, "accounted", json_real(m->ocean.accounted));
     char *text = json_dumps(state, 0);
     json_decref(state);
     tf_pool_defer(pool, free, text);
@@ -122,7 +141,7 @@ static int put_map(void *context, int component, int k, const double *map, struc
     const struct writing *w = context;
     const struct tf_grid *grid = &w->model->domain.grid;
     for (long column = 0; column < tf_grid_columns(grid); column++)
-        w->map[column] = k < grid->levels[TF_T][column] ? map[column] + 0.0 : 0;
+        w->map[column] = tf_grid_is_wet(grid, TF_T, column, k) ? map[column] + 0.0 : 0;
     return tf_archive_put(w->archive, variable_name(w->model, w->stored, component, w->pool), k,
                           w->map, err);
 }
@@ -172,7 +191,7 @@ static int write_file(struct tf_model *m, struct tf_pool *pool, struct tf_error 
 {
     struct tf_ranks *ranks = m->domain.runtime.ranks;
     struct stored_field fields[MOST_FIELDS];
-    const int count = stored_fields(m, fields);
+    const int count = stored_fields(m, pool, fields);
     struct writing w = {m, pool};
     TF_TRY(tf_agree(ranks, ranks->rank == 0 ? begin_file(&w, fields, count, err) : TF_OK, err));
     for (int n = 0; n < count; n++) {
@@ -345,7 +364,8 @@ static int load_fields(const struct tf_restart *restart, struct tf_model *m,
         json_unpack(restart->state, "{s{sF sF}}", "dynamics", "last_step", &m->dynamics->last_step,
                     "iterations", &m->dynamics->iterations);
     struct stored_field fields[MOST_FIELDS];
-    const int count = stored_fields(m, fields);
+    const int count = stored_fields(m, pool, fields);
+    bool accounted = true;
     for (int n = 0; n < count; n++) {
         struct tf_field *field = fields[n].field;
         struct tf_layers *layers = TF_NEW(pool, struct tf_layers, field->components);
@@ -353,12 +373,16 @@ static int load_fields(const struct tf_restart *restart, struct tf_model *m,
             const struct tf_variable *variable =
                 tf_dataset_find(restart->archived.dataset, variable_name(m, fields[n], c, pool));
             layers[c] = field == &m->transport.q ? initial[c] : tf_layers_constant(pool, grid, 0);
+            accounted &= variable || (field != &m->transport.trends && field != &m->ocean.passed);
             if (variable)
                 TF_TRY(
                     tf_gridded_layers(&layers[c], pool, grid, (struct tf_gridded){variable}, err));
         }
         TF_TRY(tf_field_load(field, layers, field->components, err));
     }
+    m->ocean.accounted = json_number_value(json_object_get(restart->state, "accounted"));
+    if (!accounted)
+        tf_ocean_reopen_accounts(&m->ocean);
     return load_rim(restart, m, pool, err);
 }
 

@@ -8,7 +8,7 @@
 
 #define UPDATES_PER_LOOK 3e7 /* tracer-cells of one core: about a tenth of a second */
 #define CORES_PER_GPU 100
-#define DYNAMICS_AS_TRACERS 8
+#define PHYSICS_AS_TRACERS 8 /* what the dynamics, or the ocean's kernels, cost */
 
 struct loop {
     struct tf_model *model;
@@ -27,8 +27,9 @@ static int steps_per_look(const struct tf_model *m)
     const struct tf_runtime *runtime = &m->domain.runtime;
     double cores = runtime->cpus + CORES_PER_GPU * (runtime->cuda + runtime->opencl);
     tf_ranks_sum(runtime->ranks, &cores, 1);
-    const double updates = (double)tf_grid_wet_cells(&m->domain.grid) *
-                           (m->transport.count + (m->dynamics ? DYNAMICS_AS_TRACERS : 0));
+    const double updates =
+        (double)tf_grid_wet_cells(&m->domain.grid) *
+        (m->transport.count + (m->dynamics || m->physics.any ? PHYSICS_AS_TRACERS : 0));
     return (int)fmax(2, fmin(UPDATES_PER_LOOK * cores / updates,
                              fmin(64, 2048.0 * runtime->ranks->count / m->domain.tiling.count)));
 }
@@ -61,6 +62,7 @@ static int look(struct loop *loop, struct tf_error *err)
                                   tf_runtime_status(&m->domain.runtime, err) != TF_OK};
     if (m->dynamics)
         flags[FAILED] += tf_dynamics_verdict(m->dynamics, err) != TF_OK;
+    flags[FAILED] += tf_model_check_eddies(m, err) != TF_OK;
     flags[STOP] = out_of_time(loop) || (m->options->stop && *m->options->stop);
     tf_ranks_max(loop->ranks, flags, 2);
     report(loop, &loop->looked);
@@ -97,7 +99,8 @@ static int step(struct loop *loop, struct tf_error *err)
                                   next.start + began +
                                       (m->transport.method.scheme == TF_AB2 ? 0 : 0.5 * dt),
                                   dt, next.start + next.end, &flow, err)) != TF_OK ||
-        tf_transport_step(&m->transport, &flow, next.steps, next.start, began, dt, err) != TF_OK)
+        tf_ocean_step(&m->ocean, &flow, NULL, (struct tf_moment){next.steps, next.start, began, dt},
+                      err) != TF_OK)
         return TF_ERUN;
     tf_output_accumulate(m, began, dt);
     const struct tf_clock before = m->clock;
@@ -115,6 +118,7 @@ static void begin_window(struct loop *loop)
 {
     struct tf_model *m = loop->model;
     m->output.window_start = m->output.kept_until = m->clock.elapsed;
+    tf_ocean_reopen_accounts(&m->ocean);
     loop->next_output = tf_clock_next(&m->clock, m->domain.c->output.every);
 }
 

@@ -9,6 +9,8 @@
 #define SAFETY 0.95    /* at the very limit, diffusion no longer damps the shortest wave */
 #define AB2_SAFETY 0.5 /* beyond it, Adams-Bashforth may make new extrema */
 
+#define EDDY_SAFETY 0.5 /* since they change with the tracers */
+
 struct setup {
     struct tf_restart restart;
     double period;
@@ -27,8 +29,11 @@ static int read_input(struct tf_model *m, struct setup *s, struct tf_pool *pool,
 {
     if (m->options->restart)
         TF_TRY(tf_restart_open(&s->restart, m->options->restart, pool, ranks->rank == 0, err));
-    TF_TRY(tf_domain_read(&m->domain, pool, ranks, c, TF_FOR_STEPPING, s->restart.archived.dataset,
-                          err));
+    TF_TRY(tf_physics_choose(&m->physics, c, err));
+    TF_TRY(tf_domain_read(&m->domain, pool, ranks, c,
+                          tf_physics_reads_hydrography(&m->physics) ? TF_WITH_HYDROGRAPHY
+                                                                    : TF_FOR_STEPPING,
+                          s->restart.archived.dataset, err));
     if (c->time.scheme == TF_AB2 && !takes_ab2(&m->domain.grid))
         return tf_case_fail(c, err, "time.scheme",
                             "where cells change their size, or reach near a pole, tracers are "
@@ -42,16 +47,23 @@ static int read_input(struct tf_model *m, struct setup *s, struct tf_pool *pool,
                             "%s is %g days into the run, which is past its end; the duration "
                             "counts from the first start",
                             m->options->restart, m->clock.elapsed / TF_DAY);
-    return tf_tracers_resolve(&s->tracers, &s->initial, pool, c, &m->domain.grid, &m->clock, err);
+    TF_TRY(tf_tracers_resolve(&s->tracers, &s->initial, pool, c, &m->domain.grid, &m->clock, err));
+    return tf_physics_fit(&m->physics, pool, &m->domain.grid, m->clock.calendar, s->tracers,
+                          s->initial, err);
 }
 
+/* NEMO's three stages of upwind or MUSCL all start from the same tracers, and so make a forward
+ * step. */
 static struct tf_method method_of(const struct tf_domain *domain)
 {
     const struct tf_case *c = domain->c;
     const struct tf_grid *grid = &domain->grid;
     const bool ab2 = c->time.scheme == TF_UNSET ? c->advection == TF_SPLINE && takes_ab2(grid)
                                                 : c->time.scheme == TF_AB2;
-    return (struct tf_method){c->advection, ab2 ? TF_AB2 : TF_EULER,
+    return (struct tf_method){c->advection,
+                              ab2                                                     ? TF_AB2
+                              : c->advection >= TF_CEN2 && c->time.scheme != TF_EULER ? TF_RK3
+                                                                                      : TF_EULER,
                               grid->region && !grid->region->flat && grid->nz > 1 &&
                                   c->diffusion.lateral != 0};
 }
@@ -62,6 +74,8 @@ static int make_fields(struct tf_model *m, const struct setup *s, struct tf_pool
     const struct tf_case *c = m->domain.c;
     TF_TRY(tf_transport_new(&m->transport, pool, &m->domain.geometry, s->tracers, c->tracers.count,
                             method_of(&m->domain), err));
+    TF_TRY(tf_ocean_new(&m->ocean, pool, &m->physics, &m->transport, &m->domain.source,
+                        m->clock.start + m->clock.elapsed, m->clock.start + m->clock.end, err));
     if (m->domain.fluid) {
         m->dynamics = TF_NEW(pool, struct tf_dynamics, 1);
         TF_TRY(tf_dynamics_new(m->dynamics, pool, &m->domain.geometry, m->domain.fluid,
@@ -83,8 +97,24 @@ static int load_state(struct tf_model *m, struct setup *s, struct tf_pool *pool,
     return tf_field_load(&m->transport.q, s->initial, m->transport.count, err);
 }
 
+int tf_model_check_eddies(const struct tf_model *m, struct tf_error *err)
+{
+    const struct tf_stability eddies = tf_ocean_eddy_limit(&m->ocean);
+    if (eddies.step >= m->clock.dt)
+        return TF_OK;
+    struct tf_pool pool = {0};
+    tf_error_set(err,
+                 "the eddies at %s have grown too strong for steps of %g s; continue with a "
+                 "time.step of %g s or less",
+                 tf_grid_describe(&m->domain.grid, &pool, eddies.column), m->clock.dt,
+                 tf_clock_round_down(EDDY_SAFETY * eddies.step));
+    tf_pool_release(&pool);
+    return TF_ERUN;
+}
+
 int tf_model_verdict(const struct tf_model *m, struct tf_error *err)
 {
+    TF_TRY(tf_model_check_eddies(m, err));
     if (m->dynamics)
         TF_TRY(tf_dynamics_verdict(m->dynamics, err));
     return tf_watch_verdict(&m->watch, err);
@@ -104,7 +134,13 @@ int tf_model_submit_zonal(struct tf_model *m, struct tf_error *err)
 {
     struct tf_flow_state flow;
     TF_TRY(flow_now(m, &flow, err));
-    tf_zonal_submit(&m->zonal, &flow, &m->transport.q, m->transport.method, m->clock.dt);
+    struct tf_zonal_found found = {0};
+    if (m->physics.any) {
+        tf_ocean_try(&m->ocean, &flow, m->clock.dt);
+        found = (struct tf_zonal_found){&m->ocean.passing,
+                                        m->ocean.limit.blocks ? &m->ocean.total : NULL};
+    }
+    tf_zonal_submit(&m->zonal, &flow, &m->transport.q, m->transport.method, m->clock.dt, found);
     return TF_OK;
 }
 
@@ -128,6 +164,21 @@ static int open_budgets(struct tf_model *m, const struct setup *s, struct tf_err
     return TF_OK;
 }
 
+/* As they are at the start, and as if the step were short. */
+static int allow_for_eddies(struct tf_model *m, double other_rate, double *usual,
+                            struct tf_error *err)
+{
+    struct tf_flow_state flow;
+    TF_TRY(flow_now(m, &flow, err));
+    tf_ocean_try(&m->ocean, &flow, 1);
+    const struct tf_stability eddies = tf_ocean_eddy_limit(&m->ocean);
+    const double step = 1 / (1 / eddies.step + other_rate);
+    if (step < m->stability.step)
+        m->stability = (struct tf_stability){step, eddies.column, m->stability.surface_speed};
+    *usual = fmin(*usual, EDDY_SAFETY * step);
+    return TF_OK;
+}
+
 static int choose_step(struct tf_model *m, struct tf_pool *pool, struct tf_error *err)
 {
     struct tf_clock *clock = &m->clock;
@@ -137,9 +188,15 @@ static int choose_step(struct tf_model *m, struct tf_pool *pool, struct tf_error
         tf_clock_choose_step(clock, c, tf_dynamics_usual_step(m->dynamics), INFINITY, TF_DAY);
         return tf_dynamics_prepare(m->dynamics, pool, clock->dt, &m->stability, err);
     }
-    TF_TRY(tf_stability_find(&m->stability, &m->flow, m->transport.method,
-                             clock->start + clock->elapsed, clock->start + clock->end, err));
+    TF_TRY(tf_stability_find(&m->stability, &m->flow, tf_ocean_limiting_method(&m->ocean),
+                             tf_ocean_heeds_bonds(&m->ocean), clock->start + clock->elapsed,
+                             clock->start + clock->end, err));
+    const double rate = tf_physics_rate(&m->physics, &m->domain.grid);
+    if (rate > 0)
+        m->stability.step = 1 / (1 / m->stability.step + rate);
     double usual = (m->transport.method.scheme == TF_AB2 ? AB2_SAFETY : SAFETY) * m->stability.step;
+    if (m->ocean.limit.blocks)
+        TF_TRY(allow_for_eddies(m, rate, &usual, err));
     const double settling =
         tf_airborne_settling_step(&m->domain.grid, m->transport.tracers, m->transport.count);
     if (settling < m->stability.step)
@@ -170,7 +227,9 @@ int tf_model_open(struct tf_model *m, struct tf_pool *pool, struct tf_ranks *ran
             domain->grid.region
                 ? (struct tf_flow_options){NAN, NAN, s.period, c->flow.correction == TF_UNSET}
                 : (struct tf_flow_options){c->diffusion.lateral, c->diffusion.vertical, s.period,
-                                           domain->stored && c->flow.correction == TF_UNSET},
+                                           domain->stored && c->flow.correction == TF_UNSET,
+                                           tf_physics_reads_hydrography(&m->physics),
+                                           c->diffusion.width},
             err));
     TF_TRY(tf_agree(ranks, load_state(m, &s, pool, err), err));
     /* Memory is only promised until it is touched; better to find it lacking before results are

@@ -45,7 +45,7 @@ static int survey_level(void *context, int tracer, int k, const double *map, str
     struct statistics s = survey->tracers[tracer];
     const long columns = tf_grid_columns(survey->grid);
     for (long column = 0; column < columns; column++)
-        if (k < survey->grid->levels[TF_T][column]) {
+        if (tf_grid_is_wet(survey->grid, TF_T, column, k)) {
             s.min = map[column] < s.min ? map[column] : s.min;
             s.max = map[column] > s.max ? map[column] : s.max;
             s.checksum += tf_hash_at(k * columns + column, map[column]);

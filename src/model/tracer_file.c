@@ -140,14 +140,16 @@ void tf_tracer_file_plan(struct tf_tracer_file *file, struct tf_pool *pool, cons
     }
 }
 
-static int put_level(const struct tf_tracer_file *file, const char *name, int k, const double *map,
-                     double scale, struct tf_error *err)
+int tf_tracer_file_put_level(const struct tf_tracer_file *file, const char *name, int k,
+                             const double *map, double scale, struct tf_error *err)
 {
-    const int *levels = file->grid->levels[TF_T];
+    const struct tf_wet wet =
+        k < 0 ? tf_grid_wet_columns(file->grid, TF_T) : tf_grid_wet(file->grid, TF_T, k);
     const long columns = (long)file->grid->stored.ni * file->grid->stored.nj;
     for (long n = 0; n < columns; n++)
-        file->map[n] = k < levels[file->sources[n]] ? scale * map[file->sources[n]] : NAN;
-    return tf_series_put(file->series, name, tf_grid_stored_level(file->grid, k), file->map, err);
+        file->map[n] = tf_is_wet(wet, file->sources[n]) ? scale * map[file->sources[n]] + 0.0 : NAN;
+    return tf_series_put(file->series, name, k < 0 ? 0 : tf_grid_stored_level(file->grid, k),
+                         file->map, err);
 }
 
 static int put_volumes(void *context, int component, int k, const double *e3t, struct tf_error *err)
@@ -160,7 +162,7 @@ static int put_volumes(void *context, int component, int k, const double *e3t, s
             const long column = file->sources[n];
             const struct tf_box place = tf_grid_stored_place(grid, column);
             const bool own = place.i == i && place.j == j;
-            file->map[n] = k < grid->levels[TF_T][column]
+            file->map[n] = tf_grid_is_wet(grid, TF_T, column, k)
                                ? own * grid->e1[TF_T][column] * grid->e2[TF_T][column] * e3t[column]
                                : NAN;
         }
@@ -183,7 +185,8 @@ int tf_tracer_file_put_volumes(const struct tf_tracer_file *file, const struct t
 static int put_snapshot(void *context, int tracer, int k, const double *map, struct tf_error *err)
 {
     const struct tf_tracer_file *file = context;
-    return put_level(file, file->tracers[tracer].name, k, map, file->tracers[tracer].scale, err);
+    return tf_tracer_file_put_level(file, file->tracers[tracer].name, k, map,
+                                    file->tracers[tracer].scale, err);
 }
 
 int tf_tracer_file_put(const struct tf_tracer_file *file, const struct tf_field *q,
@@ -202,8 +205,9 @@ static int put_mean(void *context, int tracer, int k, const double *map, struct 
 {
     const struct averaging *a = context;
     const double length = a->time - a->since[tracer];
-    return put_level(a->file, a->file->mean_names[tracer], k, map,
-                     length > 0 ? a->file->tracers[tracer].scale / length : NAN, err);
+    return tf_tracer_file_put_level(a->file, a->file->mean_names[tracer], k, map,
+                                    length > 0 ? a->file->tracers[tracer].scale / length : NAN,
+                                    err);
 }
 
 int tf_tracer_file_put_means(const struct tf_tracer_file *file, const struct tf_field *integrals,

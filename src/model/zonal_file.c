@@ -3,6 +3,25 @@
 
 #include <math.h>
 
+const struct tf_carried tf_heat = {"heat", "TW", TF_DENSITY *TF_HEAT_CAPACITY * 1e-12},
+                        tf_salt = {"salt", "1e6 kg s-1", TF_DENSITY * 1e-9};
+
+struct tf_carried tf_carried_of(struct tf_pool *pool, const struct tf_grid *grid,
+                                const struct tf_tracer *tracer)
+{
+    return (struct tf_carried){tracer->name,
+                               tf_format(pool, "(%s) %s s-1", tracer->units, tf_grid_measure(grid)),
+                               tracer->scale};
+}
+
+void tf_zonal_name_parts(struct tf_zonal_quantity *quantity, struct tf_pool *pool, bool eddies)
+{
+    for (int part = 0; part < TF_PARTS; part++)
+        if (part != ZONAL_EDDY || eddies)
+            quantity->parts[part] =
+                tf_format(pool, "%s_%s_transport", quantity->carried.name, tf_part_names[part]);
+}
+
 /* The mean over a row's sea, or failing that over its land. */
 static const double *row_latitudes(struct tf_pool *pool, const struct tf_grid *grid)
 {
@@ -38,14 +57,34 @@ static void add(struct tf_schema *schema, const char *name, bool by_level, const
                     .attributes = {"long_name", long_name, "units", units, "coordinates", "lat"}});
 }
 
-void tf_zonal_file_plan(struct tf_zonal_file *file, struct tf_pool *pool,
-                        const struct tf_zonal *zonal, const struct tf_zonal_quantity *quantities,
-                        const char *title, const struct tf_clock *clock)
+static const char *const streamfunctions[] = {"overturning", "eddy_overturning"};
+
+static void plan_basin(const struct tf_zonal_file *file, struct tf_pool *pool, int basin)
 {
-    const struct tf_grid *grid = zonal->sums.tiling->grid;
-    struct tf_schema *schema = tf_file_schema(pool, title, grid, clock, false);
-    *file = (struct tf_zonal_file){zonal, quantities, schema,
-                                   .map = TF_NEW(pool, double, (long)grid->ny * grid->nz)};
+    for (int eddy = 0; eddy <= file->eddying; eddy++)
+        add(file->schema, name_in(file, pool, basin, streamfunctions[eddy], ""), true,
+            "streamfunction at the top of the level, on the north face of the row",
+            tf_format(pool, "1e6 %s s-1", tf_grid_measure(file->zonal->sums.tiling->grid)));
+    for (const struct tf_zonal_quantity *q = file->quantities; q < file->quantities + file->count;
+         q++) {
+        if (q->name)
+            add(file->schema, name_in(file, pool, basin, q->name, "_zonal_mean"), true,
+                "mean along the row, by the cells' width and thickness", q->units);
+        for (int part = 0; part < TF_PARTS; part++)
+            if (q->parts[part])
+                add(file->schema, name_in(file, pool, basin, q->parts[part], ""), false,
+                    tf_format(pool, "%s transport through the north face of the row",
+                              tf_part_names[part]),
+                    q->carried.units);
+    }
+}
+
+void tf_zonal_file_plan(struct tf_zonal_file *file, struct tf_pool *pool, const char *title,
+                        const struct tf_clock *clock)
+{
+    const struct tf_grid *grid = file->zonal->sums.tiling->grid;
+    struct tf_schema *schema = file->schema = tf_file_schema(pool, title, grid, clock, false);
+    file->map = TF_NEW(pool, double, (long)grid->ny * grid->nz);
     double *rows = TF_NEW(pool, double, grid->ny);
     for (int j = 0; j < grid->ny; j++)
         rows[j] = tf_grid_stored_place(grid, (long)j * grid->nx).j;
@@ -65,51 +104,42 @@ void tf_zonal_file_plan(struct tf_zonal_file *file, struct tf_pool *pool,
                                    row_latitudes(pool, grid),
                                    {"standard_name", "latitude", "long_name",
                                     "mean latitude of the row's cells", "units", "degrees_north"}});
-    for (int basin = 0; basin < grid->basins; basin++) {
-        add(schema, name_in(file, pool, basin, "overturning", ""), true,
-            "streamfunction at the top of the level, on the north face of the row",
-            tf_format(pool, "1e6 %s s-1", tf_grid_measure(grid)));
-        for (const struct tf_zonal_quantity *q = quantities; q < quantities + zonal->tracers; q++) {
-            add(schema, name_in(file, pool, basin, q->name, "_zonal_mean"), true,
-                "volume mean along the row", q->units);
-            add(schema, name_in(file, pool, basin, q->advective, ""), false,
-                "advective transport through the north face of the row", q->transport_units);
-            if (q->diffusive)
-                add(schema, name_in(file, pool, basin, q->diffusive, ""), false,
-                    "diffusive transport through the north face of the row", q->transport_units);
-        }
-    }
+    for (int basin = 0; basin < grid->basins; basin++)
+        plan_basin(file, pool, basin);
 }
 
-static int put_transport(const struct tf_zonal_file *file, const char *name, int basin, int tracer,
-                         int term, struct tf_error *err)
+static int put_quantity(const struct tf_zonal_file *file, struct tf_pool *pool, int basin,
+                        const struct tf_zonal_quantity *q, struct tf_error *err)
 {
-    for (int j = 0; j < file->zonal->sums.tiling->grid->ny; j++)
-        file->map[j] = file->quantities[tracer].transport_scale *
-                       tf_zonal_sum(file->zonal, basin, tracer, term, j, TF_ALL);
-    return tf_series_put(file->series, name, 0, file->map, err);
+    const struct tf_grid *grid = file->zonal->sums.tiling->grid;
+    for (int part = 0; part < TF_PARTS; part++) {
+        if (!q->parts[part])
+            continue;
+        for (int j = 0; j < grid->ny; j++)
+            file->map[j] =
+                q->carried.scale * tf_zonal_transport(file->zonal, basin, q->tracer, part, j);
+        TF_TRY(tf_series_put(file->series, name_in(file, pool, basin, q->parts[part], ""), 0,
+                             file->map, err));
+    }
+    if (!q->name)
+        return TF_OK;
+    tf_zonal_mean(file->zonal, basin, q->tracer, file->map);
+    for (long n = 0; n < (long)grid->nz * grid->ny; n++)
+        file->map[n] *= q->scale;
+    return tf_series_put(file->series, name_in(file, pool, basin, q->name, "_zonal_mean"), 0,
+                         file->map, err);
 }
 
 static int put_basin(const struct tf_zonal_file *file, struct tf_pool *pool, int basin,
                      struct tf_error *err)
 {
-    const struct tf_grid *grid = file->zonal->sums.tiling->grid;
-    tf_zonal_overturning(file->zonal, basin, file->map);
-    TF_TRY(tf_series_put(file->series, name_in(file, pool, basin, "overturning", ""), 0, file->map,
-                         err));
-    for (int tracer = 0; tracer < file->zonal->tracers; tracer++) {
-        const struct tf_zonal_quantity *q = &file->quantities[tracer];
-        tf_zonal_mean(file->zonal, basin, tracer, file->map);
-        for (long n = 0; n < (long)grid->nz * grid->ny; n++)
-            file->map[n] *= q->scale;
-        TF_TRY(tf_series_put(file->series, name_in(file, pool, basin, q->name, "_zonal_mean"), 0,
+    for (int eddy = 0; eddy <= file->eddying; eddy++) {
+        tf_zonal_overturning(file->zonal, basin, eddy ? ZONAL_EDDY : ZONAL_ADVECTIVE, file->map);
+        TF_TRY(tf_series_put(file->series, name_in(file, pool, basin, streamfunctions[eddy], ""), 0,
                              file->map, err));
-        TF_TRY(put_transport(file, name_in(file, pool, basin, q->advective, ""), basin, tracer,
-                             ZONAL_ADVECTIVE, err));
-        if (q->diffusive)
-            TF_TRY(put_transport(file, name_in(file, pool, basin, q->diffusive, ""), basin, tracer,
-                                 ZONAL_DIFFUSIVE, err));
     }
+    for (int n = 0; n < file->count; n++)
+        TF_TRY(put_quantity(file, pool, basin, &file->quantities[n], err));
     return TF_OK;
 }
 

@@ -70,6 +70,7 @@ static int slab_width(int ni)
 void tf_cpu_run(void *buffers[], void *argument)
 {
     struct tf_call *call = argument;
+    tf_call_begin(call);
     const struct tf_engine *engine = call->runtime->engine;
     double *memory[TF_MAX_BUFFERS];
     for (int n = 0; n < tf_kernels[call->kernel].buffers; n++)

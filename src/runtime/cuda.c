@@ -24,6 +24,7 @@ struct tf_devices tf_cuda_devices(void)
 void tf_cuda_run(void *buffers[], void *argument)
 {
     struct tf_call *call = argument;
+    tf_call_begin(call);
     const struct tf_kernel *kernel = &tf_kernels[call->kernel];
     uintptr_t memory[TF_MAX_BUFFERS];
     void *parameters[2 + TF_MAX_BUFFERS] = {&call->launch, call->args};

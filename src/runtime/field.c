@@ -12,7 +12,8 @@ static int levels_of(const struct tf_field *field)
 }
 
 /* Rows start on cache lines. The gap after a row holds its east halo and the next row's west halo,
- * and lets SIMD lanes run past the end. Returns the block's length. */
+ * and lets SIMD lanes run past the end. A spare row at each end lets a stencil do so from the halo.
+ * Returns the block's length. */
 static long lay_out(const struct tf_field *field, struct tf_box box, struct tf_layout *layout)
 {
     const long nk = levels_of(field);
@@ -21,20 +22,20 @@ static long lay_out(const struct tf_field *field, struct tf_box box, struct tf_l
         return layout->component * field->components;
     }
     const long pitch = tf_round_up(box.ni, TF_WIDEST) + TF_WIDEST;
-    *layout = (struct tf_layout){.origin = TF_WIDEST + pitch * nk * TF_HALO,
+    *layout = (struct tf_layout){.origin = TF_WIDEST + pitch * nk * (TF_HALO + 1),
                                  .component = pitch * nk * (box.nj + 2L * TF_HALO),
                                  .row = (int)(pitch * nk),
                                  .level = field->rank == TF_MAP ? 0 : (int)pitch,
                                  .column_mask = -1};
-    return layout->component * field->components + 3L * TF_WIDEST;
+    return layout->component * field->components + 2L * layout->row + 3L * TF_WIDEST;
 }
 
 int tf_field_new(struct tf_field *field, struct tf_pool *pool, struct tf_runtime *runtime,
                  const struct tf_tiling *tiling, const char *name, enum tf_rank rank,
                  int components, struct tf_error *err)
 {
-    *field = (struct tf_field){runtime, tiling, rank, components,
-                               TF_NEW(pool, struct tf_block *, tiling->count)};
+    *field = (struct tf_field){
+        runtime, tiling, rank, components, TF_NEW(pool, struct tf_block *, tiling->count), name};
     struct tf_block *blocks = TF_NEW(pool, struct tf_block, tiling->own_count);
     size_t *lengths = TF_NEW(pool, size_t, tiling->own_count);
     for (int n = 0; n < tiling->own_count; n++) {
@@ -49,6 +50,21 @@ int tf_field_new(struct tf_field *field, struct tf_pool *pool, struct tf_runtime
         starpu_data_set_coordinates(field->blocks[tile]->handle, 2, tiling->tiles[tile].box.i,
                                     tiling->tiles[tile].box.j);
     return TF_OK;
+}
+
+void tf_submit_everywhere(enum tf_kernel_id kernel, struct tf_work work, const void *args,
+                          const struct tf_field *const fields[])
+{
+    const struct tf_tiling *tiling = fields[0]->tiling;
+    TF_EACH_TILE (tile, tiling) {
+        struct tf_block *blocks[TF_MAX_BUFFERS];
+        for (int n = 0; n < tf_kernels[kernel].buffers; n++)
+            blocks[n] = fields[n] && fields[n]->blocks ? fields[n]->blocks[tile] : NULL;
+        work.ni = tiling->tiles[tile].box.ni;
+        work.nj = tiling->tiles[tile].box.nj;
+        work.nk = tiling->grid->nz;
+        tf_submit(fields[0]->runtime, kernel, work, args, blocks);
+    }
 }
 
 void tf_field_bring_home(const struct tf_field *field)
@@ -148,7 +164,10 @@ static int load_level(const struct tf_field *field, double **memory, const struc
         TF_TRY(tf_layers_read(layers, tiling->grid, k, tiling->window, map, err));
     TF_EACH_TILE (tile, tiling) {
         struct scatter s = {tiling->grid, layers, map,
-                            tf_grid_wet(tiling->grid, layers->point, isnan(layers->dry) ? -1 : k),
+                            isnan(layers->dry) ? tf_grid_everywhere(tiling->grid)
+                            : field->rank == TF_MAP
+                                ? tf_grid_wet_columns(tiling->grid, layers->point)
+                                : tf_grid_wet(tiling->grid, layers->point, k),
                             level_of(field, memory, tile, component, k)};
         if (field->rank != TF_PROFILE)
             scatter(&s);
@@ -282,6 +301,32 @@ void tf_field_share(const struct tf_field *field, int component, double *map)
     give_back(field);
     tf_pool_release(&pool);
     tf_ranks_sum(field->runtime->ranks, map, (int)tf_grid_columns(grid));
+}
+
+uint64_t tf_field_checksum(const struct tf_field *field, int component)
+{
+    const struct tf_grid *grid = field->tiling->grid;
+    struct tf_pool pool = {0};
+    double **memory = acquire(field, &pool, STARPU_R);
+    uint64_t sum = 0;
+    TF_EACH_TILE (tile, field->tiling)
+        for (int k = 0; k < levels_of(field); k++) {
+            const struct level from = level_of(field, memory, tile, component, k);
+            const struct tf_wet wet = field->rank == TF_MAP ? tf_grid_wet_columns(grid, TF_T)
+                                                            : tf_grid_wet(grid, TF_T, k);
+            for (long j = 0; j < from.box.nj; j++)
+                for (long i = 0, column = (from.box.j + j) * grid->nx + from.box.i; i < from.box.ni;
+                     i++, column++)
+                    if (tf_is_wet(wet, column))
+                        sum += tf_hash_at(k * tf_grid_columns(grid) + column,
+                                          from.values[j * from.row + i] + 0.0);
+        }
+    give_back(field);
+    tf_pool_release(&pool);
+    if (field->runtime->ranks->count > 1)
+        MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM,
+                      field->runtime->ranks->channels->control);
+    return sum;
 }
 
 struct tf_extreme tf_field_extreme(const struct tf_field *field, int component, bool largest)

@@ -13,7 +13,24 @@ struct tf_field {
     enum tf_rank rank;
     int components;
     struct tf_block **blocks; /* by tile; NULL for other ranks' tiles */
+    const char *name;
 };
+
+/* For each kernel: union NAME_fields, for a task on every tile. */
+#define TF_FIELD_MEMBER(mode, name) const struct tf_field *name;
+#define TF_FIELDS(name, shape, arrays)                                                             \
+    union name##_fields {                                                                          \
+        struct {                                                                                   \
+            name##_BUFFERS(TF_FIELD_MEMBER)                                                        \
+        };                                                                                         \
+        const struct tf_field *all[TF_MAX_BUFFERS];                                                \
+    };
+TF_KERNELS(TF_FIELDS)
+
+/* Submits a kernel on each of this rank's tiles, which give `work` its extent. A field that is NULL
+ * or was never made is one that the kernel will not use. */
+void tf_submit_everywhere(enum tf_kernel_id kernel, struct tf_work work, const void *args,
+                          const struct tf_field *const fields[]);
 
 /* All zeros. Its memory is reserved now, so that too large a run is refused at once. */
 int tf_field_new(struct tf_field *field, struct tf_pool *pool, struct tf_runtime *runtime,
@@ -41,6 +58,9 @@ int tf_field_export(const struct tf_field *field, tf_map_sink *sink, void *conte
 
 /* Collective. Gives every rank the first level of a component. */
 void tf_field_share(const struct tf_field *field, int component, double *map);
+
+/* Collective. Of the places and bits of a component's values in wet cells. */
+uint64_t tf_field_checksum(const struct tf_field *field, int component);
 
 /* An extreme of a map, and the first column that has it. */
 struct tf_extreme {

@@ -37,9 +37,12 @@ struct tf_call {
     int variant;
     struct tf_launch launch;
     unsigned char handle_of[TF_MAX_BUFFERS]; /* a block given twice is one handle of the task */
-    double args[10];
+    double args[20];
     const struct tf_part *parts;
     int part_count;
+    bool by_column;
+    int worker;
+    double began;
 };
 
 struct tf_engine {
@@ -47,6 +50,9 @@ struct tf_engine {
     struct starpu_perfmodel models[TF_KERNEL_COUNT];
     tf_cpu_kernel *const *cpu_kernels;
     double *scratch[STARPU_NMAXWORKERS];
+    struct tf_worker_times {
+        double last_end, tasks[TF_KERNEL_COUNT], seconds[TF_KERNEL_COUNT];
+    } times[STARPU_NMAXWORKERS];
     struct tf_opencl *opencl;
     long next_tag;      /* for transfers between ranks */
     atomic_bool failed; /* set after `failure` is */
@@ -58,6 +64,9 @@ struct tf_engine {
 void tf_engine_fail(struct tf_engine *engine, const char *what, const char *why);
 
 void tf_codelets_make(struct tf_runtime *runtime, struct tf_pool *pool);
+
+/* A worker calls this as it starts a task. */
+void tf_call_begin(struct tf_call *call);
 
 /* How a GPU takes a part of a call: completes the launch, and gives the blocks and the threads and
  * scratch of each. */

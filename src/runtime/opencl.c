@@ -101,6 +101,7 @@ int tf_opencl_prepare(struct tf_runtime *runtime, struct tf_pool *pool, struct t
 void tf_opencl_run(void *buffers[], void *argument)
 {
     struct tf_call *call = argument;
+    tf_call_begin(call);
     const struct tf_kernel *about = &tf_kernels[call->kernel];
     const struct tf_opencl *built = &call->runtime->engine->opencl[starpu_worker_get_id()];
     cl_kernel kernel = built->kernels[call->kernel];

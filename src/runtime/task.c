@@ -3,10 +3,11 @@
 #include "base/numbers.h"
 #include "runtime/internal.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Raise this when kernels change enough to outdate the timings that StarPU keeps. */
-#define MODEL_VERSION "3"
+#define MODEL_VERSION "4"
 
 #define MAX_READERS 512
 
@@ -70,9 +71,10 @@ static void count_reader(struct tf_block *block, enum starpu_data_access_mode mo
                                    release_at_once, block->handle);
 }
 
-/* Each block becomes one handle of the task, however often the kernel takes it. */
+/* Each block becomes one handle of the task, however often the kernel takes it. Only one with a
+ * halo has an origin, which the margin moves. */
 static void name_handles(struct starpu_task *task, struct tf_call *call,
-                         struct tf_block *const blocks[])
+                         struct tf_block *const blocks[], int margin)
 {
     const struct tf_kernel *kernel = &tf_kernels[call->kernel];
     if (kernel->buffers > STARPU_NMAXBUFS) {
@@ -80,15 +82,59 @@ static void name_handles(struct starpu_task *task, struct tf_call *call,
         task->dyn_modes = calloc(kernel->buffers, sizeof *task->dyn_modes);
     }
     for (int n = 0; n < kernel->buffers; n++) {
-        call->launch.layouts[n] = blocks[n]->layout;
-        count_reader(blocks[n], kernel->modes[n]);
+        struct tf_block *block = blocks[n] ? blocks[n] : blocks[0];
+        struct tf_layout *layout = &call->launch.layouts[n];
+        *layout = block->layout;
+        layout->origin -= layout->origin ? margin * (layout->row + 1L) : 0;
         int first = 0;
-        while (blocks[first] != blocks[n])
+        while (blocks[first] != block)
             first++;
-        call->handle_of[n] = first < n ? call->handle_of[first] : task->nbuffers++;
-        STARPU_TASK_SET_HANDLE(task, blocks[n]->handle, call->handle_of[n]);
-        STARPU_TASK_SET_MODE(task, kernel->modes[n], call->handle_of[n]);
+        const int handle = call->handle_of[n] =
+            first < n ? call->handle_of[first] : task->nbuffers++;
+        if (!blocks[n])
+            continue;
+        count_reader(block, kernel->modes[n]);
+        STARPU_TASK_SET_HANDLE(task, block->handle, handle);
+        STARPU_TASK_SET_MODE(
+            task, kernel->modes[n] | (first < n ? STARPU_TASK_GET_MODE(task, handle) : 0), handle);
     }
+}
+
+void tf_call_begin(struct tf_call *call)
+{
+    call->worker = starpu_worker_get_id();
+    call->began = tf_wall_seconds();
+}
+
+/* A GPU is handed its next task before the last has ended. */
+static void end_call(void *argument)
+{
+    const struct tf_call *call = argument;
+    struct tf_worker_times *times = &call->runtime->engine->times[call->worker];
+    const double now = tf_wall_seconds();
+    times->tasks[call->kernel]++;
+    times->seconds[call->kernel] += now - fmax(call->began, times->last_end);
+    times->last_end = now;
+}
+
+const char *tf_kernel_name(enum tf_kernel_id kernel)
+{
+    return tf_kernels[kernel].name;
+}
+
+bool tf_kernel_writes(enum tf_kernel_id kernel, int buffer)
+{
+    return tf_kernels[kernel].modes[buffer] & STARPU_W;
+}
+
+struct tf_kernel_time tf_kernel_time(const struct tf_runtime *runtime, enum tf_kernel_id kernel)
+{
+    struct tf_kernel_time total = {0};
+    for (int worker = 0; worker < STARPU_NMAXWORKERS; worker++) {
+        total.tasks += runtime->engine->times[worker].tasks[kernel];
+        total.seconds += runtime->engine->times[worker].seconds[kernel];
+    }
+    return total;
 }
 
 void tf_submit(struct tf_runtime *runtime, enum tf_kernel_id kernel, struct tf_work work,
@@ -100,12 +146,14 @@ void tf_submit(struct tf_runtime *runtime, enum tf_kernel_id kernel, struct tf_w
         return;
     }
     static const struct tf_part whole;
-    *call = (struct tf_call){runtime,
-                             kernel,
-                             work.variant,
-                             .launch = {work.ni, work.nj, work.nk},
-                             .parts = work.parts ? work.parts : &whole,
-                             .part_count = work.parts ? work.part_count : 1};
+    *call =
+        (struct tf_call){runtime,
+                         kernel,
+                         work.variant,
+                         .launch = {work.ni + 2 * work.margin, work.nj + 2 * work.margin, work.nk},
+                         .parts = work.parts ? work.parts : &whole,
+                         .part_count = work.parts ? work.part_count : 1,
+                         .by_column = work.by_column};
     memcpy(call->args, args, tf_kernels[kernel].args_bytes);
 
     struct starpu_task *task = starpu_task_create();
@@ -115,7 +163,9 @@ void tf_submit(struct tf_runtime *runtime, enum tf_kernel_id kernel, struct tf_w
     task->cl_arg_size = sizeof *call;
     task->cl_arg_free = 1;
     task->priority = work.urgent ? tf_min(1, starpu_sched_get_max_priority()) : STARPU_DEFAULT_PRIO;
-    name_handles(task, call, blocks);
+    task->epilogue_callback_func = end_call;
+    task->epilogue_callback_arg = call;
+    name_handles(task, call, blocks, work.margin);
     runtime->tasks++;
     if (starpu_task_submit(task) != 0)
         tf_engine_fail(runtime->engine, tf_kernels[kernel].name, "no worker can run it");
@@ -143,7 +193,7 @@ struct tf_gpu_plan tf_gpu_plan(struct tf_call *call, int part, size_t scratch_li
         break;
     }
     const size_t per_column = sizeof(double) * kernel->scratch_arrays * launch->nk;
-    launch->width = kernel->shape == TF_SLABS ? 32 : TF_GPU_BLOCK;
+    launch->width = kernel->shape == TF_SLABS && !call->by_column ? 32 : TF_GPU_BLOCK;
     while (launch->width > 1 && launch->width * per_column > scratch_limit)
         launch->width /= 2;
     return (struct tf_gpu_plan){tf_divide_up(launch->ni, launch->width) * launch->nj, threads,

@@ -17,6 +17,8 @@ struct tf_work {
     int variant;                 /* tells the performance model of arguments that change the cost */
     const struct tf_part *parts; /* of a kernel of phases; they must outlive the task */
     int part_count;
+    int margin;     /* columns of every field's halo that it takes too */
+    bool by_column; /* whether one thread of a GPU must take a whole column of a slab */
 };
 
 static inline struct tf_work tf_tile_work(const struct tf_tiling *tiling, int tile)
@@ -37,8 +39,18 @@ static inline struct tf_work tf_face_work(const struct tf_tiling *tiling, int ti
 #define TF_KERNEL_ID(name, shape, arrays) TF_KERNEL_##name,
 enum tf_kernel_id { TF_KERNELS(TF_KERNEL_ID) TF_KERNEL_COUNT };
 
+/* A buffer that the kernel will not use may be NULL, unless it is the first. */
 void tf_submit(struct tf_runtime *runtime, enum tf_kernel_id kernel, struct tf_work work,
                const void *args, struct tf_block *const blocks[]);
+
+const char *tf_kernel_name(enum tf_kernel_id kernel);
+bool tf_kernel_writes(enum tf_kernel_id kernel, int buffer);
+
+/* What this rank's tasks of a kernel have taken, once they have all ended. */
+struct tf_kernel_time {
+    double tasks, seconds;
+};
+struct tf_kernel_time tf_kernel_time(const struct tf_runtime *runtime, enum tf_kernel_id kernel);
 
 /* For each kernel: union NAME_blocks, with a member for each buffer, and tf_submit_NAME. */
 #define TF_BLOCK_MEMBER(mode, name) struct tf_block *name;

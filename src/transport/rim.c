@@ -133,9 +133,9 @@ static int read_edge(const struct tf_grid *grid, const struct tf_layers *layers,
         for (long n = 0; n < tf_rim_length(grid); n++) {
             const struct tf_box point = rim_point(grid, n, 0);
             const long column = (long)point.j * grid->nx + point.i;
-            *values++ = k >= grid->levels[TF_T][column] ? 0
-                        : layers->rank == TF_PROFILE    ? layers->profile[k]
-                                                        : map[column];
+            *values++ = !tf_grid_is_wet(grid, TF_T, column, k) ? 0
+                        : layers->rank == TF_PROFILE           ? layers->profile[k]
+                                                               : map[column];
         }
     }
     tf_pool_release(&pool);

@@ -17,7 +17,8 @@ void tf_stability_submit(const struct tf_flow_state *flow, struct tf_method meth
 }
 
 static int scan(struct tf_stability *stability, struct tf_pool *pool, struct tf_flow *flow,
-                struct tf_method method, double from, double until, struct tf_error *err)
+                struct tf_method method, bool bonds, double from, double until,
+                struct tf_error *err)
 {
     const struct tf_field *map = &flow->geometry->map;
     struct tf_field limit;
@@ -33,7 +34,7 @@ static int scan(struct tf_stability *stability, struct tf_pool *pool, struct tf_
             break;
         struct tf_flow_state state;
         TF_TRY(tf_flow_between(flow, record, record + moves_on, until, &state, err));
-        tf_stability_submit(&state, method, flow->geometry->bonds.count > 0, &limit);
+        tf_stability_submit(&state, method, bonds, &limit);
     }
     const struct tf_extreme rate = tf_field_extreme(&limit, LIMIT_RATE, true);
     *stability = (struct tf_stability){1 / rate.value, rate.column,
@@ -42,10 +43,10 @@ static int scan(struct tf_stability *stability, struct tf_pool *pool, struct tf_
 }
 
 int tf_stability_find(struct tf_stability *stability, struct tf_flow *flow, struct tf_method method,
-                      double from, double until, struct tf_error *err)
+                      bool bonds, double from, double until, struct tf_error *err)
 {
     struct tf_pool pool = {0};
-    const int status = scan(stability, &pool, flow, method, from, until, err);
+    const int status = scan(stability, &pool, flow, method, bonds, from, until, err);
     tf_pool_release(&pool);
     return status;
 }

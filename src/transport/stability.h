@@ -16,6 +16,6 @@ void tf_stability_submit(const struct tf_flow_state *flow, struct tf_method meth
 
 /* Collective. Reads, and so checks, every record that the times between `from` and `until` need. */
 int tf_stability_find(struct tf_stability *stability, struct tf_flow *flow, struct tf_method method,
-                      double from, double until, struct tf_error *err);
+                      bool bonds, double from, double until, struct tf_error *err);
 
 #endif

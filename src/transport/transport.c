@@ -1,9 +1,9 @@
 #include "transport/transport.h"
 
-static bool is_plain(const struct tf_transport *t)
+static bool is_plain(struct transport_args args, const struct tf_grid *grid)
 {
-    return t->method.scheme == TF_EULER && t->method.advection != TF_SPLINE &&
-           !tf_grid_has_open_side(t->q.tiling->grid);
+    return args.step.scheme == TF_EULER && args.step.advection <= TF_MUSCL && !args.losing &&
+           !args.trends && !grid->cavities && !tf_grid_has_open_side(grid);
 }
 
 static bool is_even(const struct tf_flow_state *flow)
@@ -12,23 +12,61 @@ static bool is_even(const struct tf_flow_state *flow)
            flow->vertical->rank == TF_PROFILE;
 }
 
-/* A buffer that the step leaves alone is given another's block. */
+static struct tf_block *block_of(const struct tf_field *field, int tile)
+{
+    return field->blocks ? field->blocks[tile] : NULL;
+}
+
+static int trends_of(const struct tf_transport *t)
+{
+    return t->trends.blocks ? t->trends.components / t->count : 0;
+}
+
+static void submit_accumulate(const struct tf_transport *t, int tile, const struct tf_field *sum,
+                              const struct tf_field *before, const struct tf_field *after,
+                              struct accumulate_args args)
+{
+    struct tf_work work = tf_tile_work(sum->tiling, tile);
+    work.nk = sum->rank == TF_MAP ? 1 : work.nk;
+    tf_submit_accumulate(sum->runtime, work, args,
+                         (union accumulate_blocks){.map = t->geometry->map.blocks[tile],
+                                                   .before = before->blocks[tile],
+                                                   .after = after->blocks[tile],
+                                                   .sum = sum->blocks[tile]});
+}
+
+static void note_tile(const struct tf_transport *t, int tile, const struct tf_field *q, int trend,
+                      double sign)
+{
+    if (t->trends.blocks)
+        submit_accumulate(
+            t, tile, &t->trends, q, q,
+            (struct accumulate_args){0.5 * sign, t->count, false, trend, trends_of(t)});
+}
+
+void tf_transport_note(const struct tf_transport *t, const struct tf_field *q, int trend,
+                       double sign)
+{
+    TF_EACH_TILE (tile, q->tiling)
+        note_tile(t, tile, q, trend, sign);
+}
+
 static union convection_blocks blocks_of(const struct tf_transport *t,
                                          const struct tf_flow_state *flow, int tile,
                                          const struct tf_field *q, const struct tf_field *next)
 {
-    return (union convection_blocks){
-        TF_FLOW_BLOCKS.rates = t->tables.rates,
-        .releases = t->tables.releases[tile],
-        .q = q->blocks[tile],
-        .next = next->blocks[tile],
-        .ledger = t->ledger.blocks[tile],
-        .history = (t->history.blocks ? &t->history : next)->blocks[tile],
-        .tilting = (t->tilting.blocks ? &t->tilting : q)->blocks[tile],
-        .density = (t->geometry->density.blocks ? &t->geometry->density : q)->blocks[tile],
-        .alike = t->alike_dt > 0 ? t->alike[tile] : t->tables.rates,
-        .outer = t->rim.outer[tile],
-        .rim = t->rim.state[tile]};
+    return (union convection_blocks){TF_FLOW_BLOCKS.rates = t->tables.rates,
+                                     .releases = t->tables.releases[tile],
+                                     .q = q->blocks[tile],
+                                     .next = next->blocks[tile],
+                                     .ledger = t->ledger.blocks[tile],
+                                     .history = block_of(&t->history, tile),
+                                     .losses = block_of(&t->losses, tile),
+                                     .density = block_of(&t->geometry->density, tile),
+                                     .alike = t->alike_dt > 0 ? t->alike[tile] : NULL,
+                                     .outer = t->rim.outer[tile],
+                                     .rim = t->rim.state[tile],
+                                     .trends = block_of(&t->trends, tile)};
 }
 
 int tf_transport_begin(struct tf_transport *t, const struct tf_flow_state *flow, const bool *fresh,
@@ -37,8 +75,8 @@ int tf_transport_begin(struct tf_transport *t, const struct tf_flow_state *flow,
     const struct tf_tiling *tiling = t->q.tiling;
     TF_TRY(tf_agree(t->q.runtime->ranks, tf_rim_advance(&t->rim, time, time, err), err));
     TF_EACH_TILE (tile, tiling) {
-        union convection_blocks blocks = blocks_of(t, flow, tile, &t->previous, &t->q);
-        blocks.tilting = blocks.density = blocks.q;
+        const union convection_blocks blocks = blocks_of(t, flow, tile, &t->previous, &t->q);
+
         for (int n = 0; n < t->count && t->geometry->bonds.count; n++)
             if (fresh[n])
                 tf_submit_bond(t->q.runtime, tf_tile_work(tiling, tile), (struct bond_args){n},
@@ -64,25 +102,30 @@ static void submit_tile(const struct tf_transport *t, const struct tf_flow_state
     struct tf_work work = tf_tile_work(t->q.tiling, tile);
     if (args.step.tilted)
         tf_submit_tilt(
-            runtime, work, (struct tilt_args){args.step},
+            runtime, work, (struct tilt_args){args.step, args.losing},
             (union tilt_blocks){TF_FLOW_BLOCKS.heights = t->geometry->heights.blocks[tile],
-                                .q = blocks.q, .tilting = blocks.tilting});
+                                .q = blocks.q, .losses = blocks.losses});
+    args.losing |= args.step.tilted;
     work.urgent = tf_exchange_sends(t->exchange, tile);
-    work.variant = 2 * args.step.advection + args.step.scheme;
+    work.variant = 3 * args.step.advection + args.step.scheme;
     args.open = tf_rim_sides(t->q.tiling, tile);
-    tf_submit(runtime,
-              is_plain(t)     ? TF_KERNEL_transport
-              : is_even(flow) ? TF_KERNEL_even_convection
-                              : TF_KERNEL_convection,
-              work, &args, blocks.all);
     const struct tf_grid *grid = t->q.tiling->grid;
-    if (t->beyond.blocks)
+    tf_submit(runtime,
+              is_plain(args, grid) ? TF_KERNEL_transport
+              : is_even(flow)      ? TF_KERNEL_even_convection
+                                   : TF_KERNEL_convection,
+              work, &args, blocks.all);
+    note_tile(t, tile, &t->previous, TREND_VERTICAL, 1);
+    if (t->beyond.blocks) {
+        note_tile(t, tile, &t->previous, TREND_ADVECTION, -1);
         tf_submit_column_ends(
             runtime, work, (struct column_ends_args){args, grid->open.top, grid->open.bottom},
             (union column_ends_blocks){
                 TF_FLOW_BLOCKS.rates = blocks.rates, .releases = blocks.releases, .q = blocks.q,
                 .next = blocks.next, .ledger = blocks.ledger, .ends = flow->ends->blocks[tile],
                 .later_ends = flow->later_ends->blocks[tile], .beyond = t->beyond.blocks[tile]});
+        note_tile(t, tile, &t->previous, TREND_ADVECTION, 1);
+    }
     if (grid->circled)
         tf_submit_remap(runtime, work,
                         (struct remap_args){args.step, !grid->periodic_x, grid->open.east_and_west},
@@ -90,12 +133,14 @@ static void submit_tile(const struct tf_transport *t, const struct tf_flow_state
                                              .rings = t->geometry->rings[tile]});
 }
 
-int tf_transport_step(struct tf_transport *t, const struct tf_flow_state *flow, long number,
-                      double start, double elapsed, double dt, struct tf_error *err)
+int tf_transport_step(struct tf_transport *t, const struct tf_flow_state *flow,
+                      struct tf_moment moment, struct tf_prepared prepared, struct tf_error *err)
 {
     const struct tf_field q = t->q;
+    const double start = moment.start, elapsed = moment.elapsed, dt = moment.dt;
     const struct transport_args args = {tf_flow_step(flow, dt, t->method, t->count),
-                                        (double)number};
+                                        (double)moment.number, .trends = trends_of(t),
+                                        .losing = prepared.losses, .sideways = !prepared.sides};
     if (t->rim.changes)
         TF_TRY(tf_agree(q.runtime->ranks,
                         tf_rim_advance(&t->rim, start + elapsed, start + (elapsed + dt), err),
@@ -113,7 +158,6 @@ int tf_transport_step(struct tf_transport *t, const struct tf_flow_state *flow, 
         submit_tile(t, flow, tile, args);
     t->q = t->previous;
     t->previous = q;
-    tf_exchange_submit(t->exchange, &t->q);
     return TF_OK;
 }
 
@@ -121,16 +165,9 @@ static void accumulate(const struct tf_transport *t, const struct tf_field *sum,
                        const struct tf_field *before, const struct tf_field *after, double weight,
                        bool fresh)
 {
-    TF_EACH_TILE (tile, sum->tiling) {
-        struct tf_work work = tf_tile_work(sum->tiling, tile);
-        work.nk = sum->rank == TF_MAP ? 1 : work.nk;
-        tf_submit_accumulate(sum->runtime, work,
-                             (struct accumulate_args){weight, sum->components, fresh},
-                             (union accumulate_blocks){.map = t->geometry->map.blocks[tile],
-                                                       .before = before->blocks[tile],
-                                                       .after = after->blocks[tile],
-                                                       .sum = sum->blocks[tile]});
-    }
+    TF_EACH_TILE (tile, sum->tiling)
+        submit_accumulate(t, tile, sum, before, after,
+                          (struct accumulate_args){weight, sum->components, fresh, .stride = 1});
 }
 
 void tf_transport_integrate(const struct tf_transport *t, const struct tf_field *integrals,
@@ -143,6 +180,11 @@ void tf_transport_copy(const struct tf_transport *t, const struct tf_field *from
                        const struct tf_field *to)
 {
     accumulate(t, to, from, from, 0.5, true);
+}
+
+void tf_transport_clear(const struct tf_transport *t, const struct tf_field *field)
+{
+    accumulate(t, field, field, field, 0, true);
 }
 
 struct end {
@@ -198,7 +240,7 @@ int tf_transport_new(struct tf_transport *t, struct tf_pool *pool,
     if (method.scheme == TF_AB2)
         TF_TRY(tf_field_new(&t->history, pool, runtime, tiling, "history", TF_VOLUME, count, err));
     if (method.tilted)
-        TF_TRY(tf_field_new(&t->tilting, pool, runtime, tiling, "tilting", TF_VOLUME, count, err));
+        TF_TRY(tf_field_new(&t->losses, pool, runtime, tiling, "losses", TF_VOLUME, count, err));
     TF_EACH_TILE (tile, tiling)
         t->alike[tile] = tf_block_new(pool, "levels", ALIKE_ENTRIES, 1, tiling->grid->nz, 1);
     t->exchange = tf_exchange_new(pool, &t->q, !tiling->grid->circled);
@@ -219,7 +261,8 @@ struct tf_budget tf_transport_budget(const struct tf_transport *t, int n,
 {
     const struct tf_tracer *tracer = &t->tracers[n];
     const double within = booked(ledger, n, LEDGER_DECAY);
-    const double source = (tracer->source.sum + tracer->source.error) + (tracer->age ? within : 0);
+    const double source = (tracer->source.sum + tracer->source.error) + (tracer->age ? within : 0) +
+                          booked(ledger, n, LEDGER_RESTORED);
     const double decay = tracer->age ? 0 : within + (tracer->decayed.sum + tracer->decayed.error);
     const double ground = booked(ledger, n, LEDGER_GROUND),
                  sides = tf_grid_has_open_side(t->q.tiling->grid) ? tf_rim_gain(&t->rim, n) : 0;

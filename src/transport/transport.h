@@ -16,7 +16,8 @@ struct tf_transport {
     double volume; /* of the sea, for the ages' budgets */
 
     struct tf_field q, previous; /* one component for each tracer; they swap at each step */
-    struct tf_field ledger, history, tilting; /* see codelets/step.h; the last two only if needed */
+    struct tf_field ledger, history, losses,
+        trends;             /* see codelets/step.h; the last three only if needed */
     struct tf_field beyond; /* see codelets/ends.h; only if that kernel is needed */
     struct tf_exchange *exchange;
     struct tf_tables tables;
@@ -36,9 +37,27 @@ int tf_transport_new(struct tf_transport *transport, struct tf_pool *pool,
 int tf_transport_begin(struct tf_transport *transport, const struct tf_flow_state *flow,
                        const bool *fresh, double time, struct tf_error *err);
 
-/* Submits step `number`, which begins `elapsed` seconds after the run's start. */
-int tf_transport_step(struct tf_transport *transport, const struct tf_flow_state *flow, long number,
-                      double start, double elapsed, double dt, struct tf_error *err);
+/* Step `number`, which begins `elapsed` seconds after the run's start. */
+struct tf_moment {
+    long number;
+    double start, elapsed, dt;
+};
+
+/* What other kernels have done towards a step. */
+struct tf_prepared {
+    bool losses; /* whether they have left any */
+    bool sides;  /* whether those are all that passes side faces */
+};
+
+/* Submits a step. The halos of `q` are then the caller's to exchange. */
+int tf_transport_step(struct tf_transport *transport, const struct tf_flow_state *flow,
+                      struct tf_moment moment, struct tf_prepared prepared, struct tf_error *err);
+
+/* Adds each tracer of a field, with a sign, to one of its trends if there are any. */
+void tf_transport_note(const struct tf_transport *transport, const struct tf_field *q, int trend,
+                       double sign);
+
+void tf_transport_clear(const struct tf_transport *transport, const struct tf_field *field);
 
 /* Adds the last step's share to the tracers' integrals over time, or starts them `afresh` with it.
  */
