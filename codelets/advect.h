@@ -21,13 +21,15 @@ enum { SHARE_ENTERING, SHARE_LEAVING, SHARE_COMPONENTS };
 struct tf_carriage {
     int sideways, vertical;                 /* enum tf_face_value */
     int limited_sideways, limited_vertical; /* whether they are flux-corrected */
-    int posts, unused;                      /* rather than making a stage */
+    int posts;                              /* rather than making a stage */
+    int twinned; /* whether it makes an upwind stage of `low` as well, in `twin` */
 };
 
 struct advect_args {
     struct tf_sea sea;
     struct tf_accounts accounts;
     struct tf_carriage carriage;
+    double twin_dt;
 };
 #define limit_args advect_args
 
@@ -35,7 +37,7 @@ struct advect_args {
 #define advect_BUFFERS(X)                                                                          \
     TF_SEA_BUFFERS(X)                                                                              \
     TF_ACCOUNT_BUFFERS(X)                                                                          \
-    X(IN, base) X(IN, q) X(IN, low) X(IN, faces) X(IN, limits) X(INOUT, out)
+    X(IN, base) X(IN, q) X(IN, low) X(IN, faces) X(IN, limits) X(INOUT, out) X(INOUT, twin)
 #define limit_BUFFERS advect_BUFFERS
 
 #ifdef TF_DEVICE
@@ -208,9 +210,11 @@ TF_DEVICE void expect_carried(struct carrying how, struct sea sea, offset i, off
         expect(sea.f->transports, axis, i, j, k + axis / TF_Z);
     FOR_PAIR(t, sea)
     {
+        if (!how.by.posts && !how.by.limited_vertical)
+            expect(how.d->base, sea.b.first + t, i, j, k);
         if (how.by.sideways != FACE_UPWIND)
             expect(how.d->q, sea.b.first + t, i, j + 1, k);
-        if (how.by.sideways == FACE_UPWIND || how.by.limited_sideways)
+        if (how.by.sideways == FACE_UPWIND || how.by.limited_sideways || how.by.twinned)
             expect(how.d->low, sea.b.first + t, i, j + 1, k);
     }
 }
@@ -224,12 +228,27 @@ TF_DEVICE void post_carried(const struct advect *d, struct sea sea, const struct
     FOR_PAIR(t, sea)
     {
         const offset c = sea.b.first + t;
-        if (sea.f->step.swelling)
+        if (!sea.clear && sea.f->step.swelling)
             note_trend(&accounts, sea, c, swelling_loss(sea, at(d->base, c, i, j, k), i, j, k), i,
                        j, k);
         if (!sea.clear && accounts.args.books && any_lane(first))
             book_in(d->ledger, c, LEDGER_BOUNDARY, i, j,
                     keep(first, sea.f->step.dt * flux->before[TF_Z].of[t]));
+    }
+}
+
+TF_DEVICE void put_stage(const struct advect *d, struct sea sea, struct output stage,
+                         real per_volume, const struct around *flux, offset i, offset j, offset k)
+{
+    FOR_PAIR(t, sea)
+    {
+        const offset c = sea.b.first + t;
+        const real base = at(d->base, c, i, j, k);
+        real loss = net_loss(flux, t);
+        if (!sea.clear && sea.f->step.swelling)
+            loss = loss + swelling_loss(sea, base, i, j, k);
+        store(place(stage, c, i, j, k), if_wet(sea, i, j, k, cut_tail(base - per_volume * loss)));
+        expect(stage, c, i, j, k);
     }
 }
 
@@ -248,32 +267,32 @@ TF_DEVICE void carry(struct carrying how, struct sea sea, const struct around *f
             }
         return;
     }
-    const real per_volume = sea.f->step.dt / cell_volume(sea.f, i, j, k);
-    FOR_PAIR(t, sea)
-    {
-        const offset c = sea.b.first + t;
-        const real base = at(d->base, c, i, j, k);
-        real loss = net_loss(flux, t);
-        if (sea.f->step.swelling)
-            loss = loss + swelling_loss(sea, base, i, j, k);
-        store(place(d->out, c, i, j, k), if_wet(sea, i, j, k, cut_tail(base - per_volume * loss)));
-        expect(d->base, c, i, j, k);
-        expect(d->out, c, i, j, k);
-    }
+    const real per_volume = 1 / cell_volume(sea.f, i, j, k);
+    put_stage(d, sea, d->out, sea.f->step.dt * per_volume, flux, i, j, k);
+    if (!how.by.twinned)
+        return;
+    const struct carrying upwind = {d, {FACE_UPWIND, FACE_UPWIND}};
+    struct around low;
+    FIND_AROUND(low, carried_flux, upwind, sea, i, j, k);
+    put_stage(d, sea, d->twin, d->args.twin_dt * per_volume, &low, i, j, k);
 }
 
 TF_DEVICE bool is_by(struct tf_carriage by, struct tf_carriage other)
 {
     return by.sideways == other.sideways && by.vertical == other.vertical &&
            by.limited_sideways == other.limited_sideways &&
-           by.limited_vertical == other.limited_vertical && by.posts == other.posts;
+           by.limited_vertical == other.limited_vertical && by.posts == other.posts &&
+           by.twinned == other.twinned;
 }
 
-TF_DEVICE void advect_by(const struct advect *d, struct tf_carriage by)
+TF_DEVICE void advect_by(const struct advect *d, struct tf_carriage by, bool simple)
 {
     DECLARE_SEA(d);
     const struct carrying how = {d, by};
-    SWEEP(d, how, sea, true, carried_flux, carry);
+    if (simple)
+        SWEEP(AFRESH, d, how, sea, is_quick(&sea, d->args.accounts), carried_flux, carry);
+    else
+        SWEEP(KEEPING, d, how, sea, is_quick(&sea, d->args.accounts), carried_flux, carry);
 }
 
 /* The passes of `fct2`, the usual scheme, are compiled on their own. */
@@ -284,16 +303,23 @@ TF_DEVICE void advect_by(const struct advect *d, struct tf_carriage by)
 
 TF_DEVICE void advect(const struct advect *d)
 {
-    const struct tf_carriage upwind = {FACE_UPWIND, FACE_UPWIND},
-                             centred = {FACE_SECOND, FACE_SECOND}, corrected = TF_FCT2;
-    if (is_by(d->args.carriage, upwind))
-        advect_by(d, upwind);
-    else if (is_by(d->args.carriage, centred))
-        advect_by(d, centred);
-    else if (is_by(d->args.carriage, corrected))
-        advect_by(d, corrected);
+    const struct tf_carriage by = d->args.carriage, upwind = {FACE_UPWIND, FACE_UPWIND},
+                             centred = {FACE_SECOND, FACE_SECOND},
+                             twinned = {FACE_SECOND, FACE_SECOND, .twinned = true},
+                             corrected = TF_FCT2;
+    if (is_by(by, upwind))
+        advect_by(d, upwind, true);
+    else if (is_by(by, centred))
+        advect_by(d, centred, true);
+    else if (is_by(by, twinned))
+        advect_by(d, twinned, true);
+    else if (is_by(by, corrected))
+        advect_by(d, corrected, false);
     else
-        advect_by(d, d->args.carriage);
+        advect_by(d,
+                  (struct tf_carriage){by.sideways, by.vertical, by.limited_sideways,
+                                       by.limited_vertical, by.posts},
+                  false);
 }
 
 TF_DEVICE struct pair excess_flux(struct carrying how, struct sea sea, int axis, offset i, offset j,
@@ -377,7 +403,7 @@ TF_DEVICE void limit_by(const struct advect *d, struct tf_carriage by)
 {
     DECLARE_SEA(d);
     const struct carrying how = {d, by};
-    SWEEP(d, how, sea, true, excess_flux, find_shares);
+    SWEEP(KEEPING, d, how, sea, is_quick(&sea, d->args.accounts), excess_flux, find_shares);
 }
 
 TF_DEVICE void limit(const struct limit *d)

@@ -55,7 +55,7 @@ TF_DEVICE void post_audited(const struct audit *d, struct sea sea, const struct 
 TF_DEVICE void audit(const struct audit *d)
 {
     DECLARE_SEA(d);
-    SWEEP(d, d, sea, false, audited_flux, post_audited);
+    SWEEP(KEEPING, d, d, sea, false, audited_flux, post_audited);
 }
 
 #endif

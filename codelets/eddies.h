@@ -78,16 +78,17 @@ TF_DEVICE real mixed_layer_streamfunction(const struct currents *d, struct sea s
 {
     const real here = map_at(d->layer, LAYER_THICKNESS, i, j),
                there = map_at(d->layer, LAYER_THICKNESS, ALONG(axis, 1, i, j));
-    const bool local = d->args.restratification == TF_LOCAL_LATITUDE;
-    const real h = local ? 0.5 * (here + there) : least(here, there);
+    const bool own_latitude = d->args.restratification == TF_LOCAL_LATITUDE;
+    const real h = own_latitude ? 0.5 * (here + there) : least(here, there);
     const mask within = (of_level(sea, k, LEVEL_TOP) < h) & (least(here, there) > 0);
     if (!any_lane(within))
         return splat(0);
     const real f = on_coast(sea, COAST_CORIOLIS + axis, i, j);
     const real speed =
-        local ? most(d->args.front_width * root(f * f + d->args.frequency * d->args.frequency),
-                     root(TF_MIXED_DENSITY * TF_GRAVITY_AT_SEA / TF_DENSITY * h))
-              : splat(d->args.front_width * d->args.frequency);
+        own_latitude
+            ? most(d->args.front_width * root(f * f + d->args.frequency * d->args.frequency),
+                   root(TF_MIXED_DENSITY * TF_GRAVITY_AT_SEA / TF_DENSITY * h))
+            : splat(d->args.front_width * d->args.frequency);
     const real height = 1 - 2 * of_level(sea, k, LEVEL_TOP) / h, x = height * height,
                rise = map_at(d->layer, LAYER_BUOYANCY, ALONG(axis, 1, i, j)) -
                       map_at(d->layer, LAYER_BUOYANCY, i, j);

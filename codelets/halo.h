@@ -25,9 +25,11 @@ TF_DEVICE void halo(const struct halo *d)
             TF_POINTER_IN column = &entry(d->columns, n * HALO_ENTRIES);
             const struct input edge = sources[(int)column[HALO_SOURCE]];
             whole = n == first && column[HALO_RUN] >= TF_LANES;
-            for (int c = 0; c < d->args.components; c++)
+            for (int c = 0; c < d->args.components; c++) {
+                prefetch(place(d->field, c, (offset)column[HALO_I], (offset)column[HALO_J], k + 1));
                 copy_lanes(place(d->field, c, (offset)column[HALO_I], (offset)column[HALO_J], k),
                            place(edge, c, (offset)column[HALO_POSITION], row, k), whole);
+            }
         }
 }
 

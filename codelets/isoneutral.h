@@ -53,7 +53,10 @@ TF_DEVICE struct pair neutral_side_flux(const struct isoneutral *d, struct sea s
         flux.of[t] = across * (rises_of(sea, d->q, c, i, j, k) +
                                rises_of(sea, d->q, c, ALONG(axis, 1, i, j), k)) -
                      along * even_rise(sea, d->q, d->steps, c, axis, i, j, k);
+        expect(d->q, c, i, j + axis, k + 1);
     }
+    expect(d->slopes, SLOPE_AT_SIDE + axis, i, j + 1, k);
+    expect(d->slopes, SLOPE_AT_LEVEL + axis, i, j + 1, k + 1);
     return flux;
 }
 
@@ -124,17 +127,12 @@ TF_DEVICE void mix_neutrally(const struct isoneutral *d, struct sea sea, const s
 {
     const struct accounts accounts = ACCOUNTS_OF(d);
     post_fluxes(&accounts, sea, flux, i, j, k);
-    UNROLLED
-    for (int c = 0; c < SLOPE_COMPONENTS; c++)
-        expect(d->slopes, c, i, j + 1, k + (c < SLOPE_AT_SIDE));
-    FOR_PAIR(t, sea)
-    expect(d->q, sea.b.first + t, i, j + 1, k + 1);
 }
 
 TF_DEVICE void isoneutral(const struct isoneutral *d)
 {
     DECLARE_SEA(d);
-    SWEEP(d, d, sea, true, neutral_flux, mix_neutrally);
+    SWEEP(KEEPING, d, d, sea, is_quick(&sea, d->args.accounts), neutral_flux, mix_neutrally);
 }
 
 #endif

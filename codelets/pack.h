@@ -23,10 +23,12 @@ TF_DEVICE void pack(const struct pack *d)
         for (offset n = first, whole = 0; !whole && n < first + TF_LANES && n < d->ni; n++) {
             TF_POINTER_IN column = &entry(d->columns, n * PACK_ENTRIES);
             whole = n == first && column[PACK_RUN] >= TF_LANES;
-            for (int c = 0; c < d->args.components; c++)
+            for (int c = 0; c < d->args.components; c++) {
+                prefetch(place(d->field, c, (offset)column[PACK_I], (offset)column[PACK_J], k + 1));
                 copy_lanes(place(d->edge, c, n, row, k),
                            place(d->field, c, (offset)column[PACK_I], (offset)column[PACK_J], k),
                            whole);
+            }
         }
 }
 

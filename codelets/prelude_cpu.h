@@ -182,7 +182,8 @@ struct slab {
     bool even;       /* whether all columns are wet and alike */
     double *scratch;
     offset pitch, level; /* strides between the scratch's arrays and levels */
-    int kept; /* the levels at which the slab before had every register that this one has */
+    int kept;  /* the levels at which the slab before had every register that this one has */
+    int clear; /* the levels at which every register is */
     struct depths *depths; /* of each register */
 };
 
@@ -190,7 +191,7 @@ TF_DEVICE void find_depths(struct slab *s, struct input levels)
 {
     struct depths *depths = s->depths;
     s->depth = depths->faces = 0;
-    s->kept = TF_MAX_LEVELS;
+    s->kept = s->clear = TF_MAX_LEVELS;
     for (offset i = s->i; i < s->i + s->width; i += TF_LANES, depths++) {
         int wet = 0, clear = TF_MAX_LEVELS;
         FOR_LANES (n) {
@@ -202,6 +203,7 @@ TF_DEVICE void find_depths(struct slab *s, struct input levels)
         depths[1].faces = wet;
         s->kept = kept < wet && kept < s->kept ? kept : s->kept;
         s->depth = wet > s->depth ? wet : s->depth;
+        s->clear = clear < s->clear ? clear : s->clear;
     }
     depths->clear = 0;
     s->bottom = s->depth;
@@ -221,6 +223,16 @@ TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int width, struct input
     if (!s->even)
         find_depths(s, levels);
     return true;
+}
+
+/* The end of the clear registers that begin at column i. */
+TF_DEVICE offset clear_until(const struct slab *s, offset i, offset k)
+{
+    if (k < s->clear)
+        return s->width;
+    while (k < s->depths[(size_t)i / TF_LANES].clear)
+        i += TF_LANES;
+    return i;
 }
 
 #define FOR_SLABS(s, d, levels, arrays)                                                            \
@@ -252,6 +264,16 @@ TF_DEVICE bool next_slab(struct slab *s, int ni, int nj, int width, struct input
 #define FOR_FACES(i, s, k)                                                                         \
     for (offset i = 0; i <= (s).width; i += TF_LANES)                                              \
         if ((k) < depths_at(s, i).faces)
+/* Those again, split by whether they are clear at level `tested`. */
+#define FOR_MASKED(i, s, k, tested)                                                                \
+    for (offset i = (tested) < (s).clear ? (s).width : 0; i < (s).width; i += TF_LANES)            \
+        if (!is_clear(s, i, tested) && (k) < depths_at(s, i).wet)
+#define FOR_MASKED_FACES(i, s, k, tested)                                                          \
+    for (offset i = (tested) < (s).clear ? (s).width : 0; i <= (s).width; i += TF_LANES)           \
+        if (!is_clear(s, i, tested) && (k) < depths_at(s, i).faces)
+#define FOR_CLEAR(i, s, k)                                                                         \
+    for (offset i = 0, end_; i < (s).width; i = end_ + TF_LANES)                                   \
+        for (end_ = clear_until(&(s), i, k); i < end_; i += TF_LANES)
 #define FOR_TRACERS(t, count)                                                                      \
     UNROLLED                                                                                       \
     for (offset t = 0; t < (count); t++)

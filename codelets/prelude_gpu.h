@@ -100,9 +100,13 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, bool even, struct inpu
 /* A thread is given wet levels only, and masks cost it less than a branch would. */
 #define is_clear(s, i, k) false
 #define FOR_WET(i, s, k) FOR_CELLS (i, s)
+
 #define FOR_FACES(i, s, k)                                                                         \
     UNROLLED                                                                                       \
     for (offset i = 0; i < 2; i++)
+#define FOR_MASKED(i, s, k, tested) FOR_WET (i, s, k)
+#define FOR_MASKED_FACES(i, s, k, tested) FOR_FACES (i, s, k)
+#define FOR_CLEAR(i, s, tested) for (offset i = (tested); i < 0; i++)
 /* Unrolled, so that arrays over the tracers live in registers. */
 #define FOR_TRACERS(t, count)                                                                      \
     UNROLLED                                                                                       \

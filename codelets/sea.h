@@ -191,16 +191,17 @@ TF_DEVICE real upward_rise(struct sea sea, struct input q, offset c, offset i, o
      (f(__VA_ARGS__, axis, ALONG(axis, -1, i, j), stored_level(sea, k)) +                          \
       f(__VA_ARGS__, axis, i, j, stored_level(sea, k))))
 
-/* Runs a statement on some lanes of a slab, and if `fast` compiles it again for the open sea. */
-#define WITH_CLEARANCE(fast, here, masked, s, n, k, ...)                                           \
+/* Runs a statement for the lanes n that a loop such as FOR_MASKED takes at level k. If the kernel
+ * is `quick`, the statement is compiled again for the open sea, in a loop of its own. */
+#define OVER_SEA(loop, quick, here, masked, s, n, k, ...)                                          \
     do {                                                                                           \
         struct sea here = masked;                                                                  \
-        if ((fast) && (k) > 0 && is_clear(s, n, k)) {                                              \
-            here.clear = true;                                                                     \
-            __VA_ARGS__;                                                                           \
-        } else {                                                                                   \
-            __VA_ARGS__;                                                                           \
-        }                                                                                          \
+        const offset tested = (quick) && (k) > 0 ? (k) : TF_MAX_LEVELS;                            \
+        loop(n, s, k, tested) __VA_ARGS__;                                                         \
+        here.clear = true;                                                                         \
+        if (quick)                                                                                 \
+            FOR_CLEAR(n, s, tested)                                                                \
+        __VA_ARGS__;                                                                               \
     } while (0)
 
 #endif

@@ -130,9 +130,8 @@ TF_DEVICE void incline(const struct incline *d)
                 store(base[c] + n, splat(0));
         }
         for (offset k = s.depth - 1; k > 0; k--)
-            FOR_WET (n, s, k)
-                WITH_CLEARANCE(true, here, sea, s, n, k,
-                               incline_cells(d, here, base, n, s.i + n, s.j, k));
+            OVER_SEA(FOR_MASKED, true, here, sea, s, n, k,
+                     incline_cells(d, here, base, n, s.i + n, s.j, k));
     }
 }
 

@@ -75,6 +75,12 @@ TF_DEVICE real net_loss(const struct around *flux, offset t)
            (flux->after[TF_Z].of[t] - flux->before[TF_Z].of[t]);
 }
 
+/* The loops for the open sea leave out what few steps need. */
+TF_DEVICE bool is_quick(const struct sea *sea, struct tf_accounts accounts)
+{
+    return !accounts.trends && !accounts.kinds && !sea->f->step.swelling;
+}
+
 TF_DEVICE void add_to(TF_POINTER_OUT sum, real x)
 {
     store(sum, load(sum) + x);
@@ -83,7 +89,7 @@ TF_DEVICE void add_to(TF_POINTER_OUT sum, real x)
 TF_DEVICE void note_trend(const struct accounts *a, struct sea sea, offset tracer, real loss,
                           offset i, offset j, offset k)
 {
-    if (a->args.trends)
+    if (!sea.clear && a->args.trends)
         add_to(place(a->trends, tracer * a->args.trends + a->args.trend, i, j, k),
                if_wet(sea, i, j, k, -sea.f->step.dt * loss / cell_volume(sea.f, i, j, k)));
 }
@@ -92,7 +98,7 @@ TF_DEVICE void post_loss(const struct accounts *a, struct sea sea, offset tracer
                          offset i, offset j, offset k)
 {
     TF_POINTER_OUT sum = place(a->losses, tracer, i, j, k);
-    if (a->args.posting != TF_UNPOSTED) {
+    if (sea.clear || a->args.posting != TF_UNPOSTED) {
         store(sum, if_wet(sea, i, j, k, a->args.posting == TF_POSTED ? load(sum) + loss : loss));
         expect(a->losses, tracer, i, j, k);
     }
@@ -113,51 +119,69 @@ TF_DEVICE void post_fluxes(const struct accounts *a, struct sea sea, const struc
     FOR_PAIR(t, sea)
     {
         post_loss(a, sea, sea.b.first + t, net_loss(flux, t), i, j, k);
-        if (a->args.kinds) {
+        if (!sea.clear && a->args.kinds) {
             note_passage(a, a->args.kinds, sea.b.first + t, TF_X, flux->after[TF_X].of[t], i, j);
             note_passage(a, a->args.kinds, sea.b.first + t, TF_Y, flux->after[TF_Y].of[t], i, j);
         }
     }
 }
 
-/* The cells at level k of a slab. `west`, `south` and `top` hold the fluxes through those faces. */
-#define SWEEP_CELLS(how, here, s, n, k, flux, cell)                                                \
-    do {                                                                                           \
-        const struct around around = {                                                             \
-            {get_pair(&west, n), get_pair(kept(south, k), n), get_pair(&top, n)},                  \
-            {get_pair(&west, (n) + 1), flux(how, here, TF_Y, (s).i + (n), (s).j, k),               \
-             flux(how, here, TF_Z, (s).i + (n), (s).j, (k) + 1)}};                                 \
-        cell(how, here, &around, (s).i + (n), (s).j, k);                                           \
-        put_pair(kept(south, k), n, around.after[TF_Y]);                                           \
-        put_pair(&top, n, around.after[TF_Z]);                                                     \
-    } while (0)
+#define FLUX_AT(flux, how, sea, axis, s, n, k, beyond)                                             \
+    FLUX_BESIDE(flux, how, sea, axis, (s).i + (n), (s).j, k, beyond)
+#define FLUX_BESIDE(flux, how, sea, axis, i, j, k, beyond)                                         \
+    flux(how, sea, axis, ALONG(axis, (beyond)-1, i, j), (k) + ((axis) == TF_Z ? (beyond) : 0))
 
-#define SWEEP_SLAB(d, how, sea, s, fast, flux, cell)                                               \
+#define FIND_AROUND(around, flux, how, sea, i, j, k)                                               \
+    UNROLLED                                                                                       \
+    for (int axis = TF_X; axis <= TF_Z; axis++) {                                                  \
+        (around).before[axis] = FLUX_BESIDE(flux, how, sea, axis, i, j, k, 0);                     \
+        (around).after[axis] = FLUX_BESIDE(flux, how, sea, axis, i, j, k, 1);                      \
+    }
+
+/* For fluxes that cost less than keeping them would. */
+#define SWEEP_AFRESH(d, how, sea, s, quick, flux, cell)                                            \
+    for (offset k = (s).top; k < (s).bottom; k++)                                                  \
+    OVER_SEA(FOR_MASKED, quick, here, sea, s, n, k, {                                              \
+        struct around around;                                                                      \
+        FIND_AROUND(around, flux, how, here, (s).i + n, (s).j, k);                                 \
+        cell(how, here, &around, (s).i + n, (s).j, k);                                             \
+    })
+
+/* Each flux once, and in short loops, which a core keeps in its registers. */
+#define SWEEP_KEEPING(d, how, sea, s, quick, flux, cell)                                           \
     do {                                                                                           \
-        struct strip west, top;                                                                    \
+        struct strip west, north, top, bottom;                                                     \
         KEPT(struct strip, south, s, d);                                                           \
         if ((s).top < (s).bottom)                                                                  \
             FOR_WET (n, s, (s).top)                                                                \
-                put_pair(&top, n, flux(how, sea, TF_Z, (s).i + n, (s).j, (s).top));                \
+                put_pair(&top, n, FLUX_AT(flux, how, sea, TF_Z, s, n, (s).top, 0));                \
         for (offset k = (s).top; k < (s).bottom; k++) {                                            \
             FOR_UNKEPT (n, s, k)                                                                   \
-                put_pair(kept(south, k), n, flux(how, sea, TF_Y, (s).i + n, (s).j - 1, k));        \
-            FOR_FACES (n, s, k)                                                                    \
-                WITH_CLEARANCE(                                                                    \
-                    fast, here, sea, s, n, k,                                                      \
-                    put_pair(&west, n, flux(how, here, TF_X, (s).i + n - 1, (s).j, k)));           \
-            FOR_WET (n, s, k)                                                                      \
-                WITH_CLEARANCE(fast, here, sea, s, n, k,                                           \
-                               SWEEP_CELLS(how, here, s, n, k, flux, cell));                       \
+                put_pair(kept(south, k), n, FLUX_AT(flux, how, sea, TF_Y, s, n, k, 0));            \
+            OVER_SEA(FOR_MASKED_FACES, quick, here, sea, s, n, k,                                  \
+                     put_pair(&west, n, FLUX_AT(flux, how, here, TF_X, s, n, k, 0)));              \
+            OVER_SEA(FOR_MASKED, quick, here, sea, s, n, k,                                        \
+                     put_pair(&north, n, FLUX_AT(flux, how, here, TF_Y, s, n, k, 1)));             \
+            OVER_SEA(FOR_MASKED, quick, here, sea, s, n, k,                                        \
+                     put_pair(&bottom, n, FLUX_AT(flux, how, here, TF_Z, s, n, k, 1)));            \
+            OVER_SEA(FOR_MASKED, quick, here, sea, s, n, k, {                                      \
+                const struct around around = {                                                     \
+                    {get_pair(&west, n), get_pair(kept(south, k), n), get_pair(&top, n)},          \
+                    {get_pair(&west, n + 1), get_pair(&north, n), get_pair(&bottom, n)}};          \
+                cell(how, here, &around, (s).i + n, (s).j, k);                                     \
+                put_pair(kept(south, k), n, around.after[TF_Y]);                                   \
+                put_pair(&top, n, around.after[TF_Z]);                                             \
+            });                                                                                    \
         }                                                                                          \
     } while (0)
 
-/* For all tracers, calls flux(how, sea, axis, i, j, k) and cell(how, sea, &around, i, j, k). */
-#define SWEEP(d, how, all, fast, flux, cell)                                                       \
+/* For all tracers, in one of those two ways, calls flux(how, sea, axis, i, j, k) and
+ * cell(how, sea, &around, i, j, k). */
+#define SWEEP(way, d, how, all, quick, flux, cell)                                                 \
     for (struct sea two = all; two.b.count = (all).f->step.tracers - two.b.first, two.b.count > 0; \
          two.b.first += 2)                                                                         \
         FOR_SLABS (s, d, (d)->coast, 0)                                                            \
-    SWEEP_SLAB(d, how, two, s, fast, flux, cell)
+    SWEEP_##way(d, how, two, s, quick, flux, cell)
 
 #endif
 #endif

@@ -47,6 +47,22 @@ TEST(muscl_is_second_order_and_upwind_first)
     }
 }
 
+/* At a fixed Courant number RK3 bounds them all at the third order. */
+TEST(the_staged_schemes_have_their_orders)
+{
+    static const struct {
+        const char *name;
+        double order;
+    } schemes[] = {{"cen2", 2}, {"cen4", 3}, {"fct2", 1.7},
+                   {"fct4", 2}, {"ubs", 3},  {"quickest", 2}};
+    for (int n = 0; n < TF_COUNT(schemes); n++) {
+        const double order =
+            log2(wave_error(64, schemes[n].name, n % 2) / wave_error(128, schemes[n].name, n % 2));
+        if (order < schemes[n].order - 0.05)
+            fail_msg("%s has the order %g", schemes[n].name, order);
+    }
+}
+
 /* A cosine between walls is an eigenvector of both discrete operators. */
 TEST(diffusion_damps_a_mode_by_the_exact_factor)
 {
@@ -228,7 +244,8 @@ TEST(zonal_transports_are_the_steps_own_fluxes)
     }
 }
 
-RUN_TESTS(T(muscl_is_second_order_and_upwind_first), T(diffusion_damps_a_mode_by_the_exact_factor),
-          T(age_settles_on_its_parabola), T(a_timed_release_decays_exactly_whatever_the_step),
+RUN_TESTS(T(muscl_is_second_order_and_upwind_first), T(the_staged_schemes_have_their_orders),
+          T(diffusion_damps_a_mode_by_the_exact_factor), T(age_settles_on_its_parabola),
+          T(a_timed_release_decays_exactly_whatever_the_step),
           T(the_largest_stable_step_keeps_bounds_uniformity_and_budgets),
           T(one_step_makes_no_local_extremum), T(zonal_transports_are_the_steps_own_fluxes))

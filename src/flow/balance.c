@@ -130,7 +130,8 @@ static void submit_version(const struct tf_balance *b, const struct tf_field *st
     const bool swelling = version->ends.blocks != NULL;
     TF_EACH_TILE (tile, stored->tiling) {
         if (b->correction || transports != stored)
-            tf_submit_correct(stored->runtime, tf_face_work(stored->tiling, tile),
+            tf_submit_correct(stored->runtime,
+                              tf_with_rim(tf_face_work(stored->tiling, tile), stored->tiling),
                               (struct correct_args){0},
                               (union correct_blocks){.map = g->map.blocks[tile],
                                                      .e3u = g->e3u.blocks[tile],
@@ -139,7 +140,7 @@ static void submit_version(const struct tf_balance *b, const struct tf_field *st
                                                      .stored = stored->blocks[tile],
                                                      .transports = transports->blocks[tile]});
         tf_submit_continuity(
-            stored->runtime, tf_tile_work(stored->tiling, tile),
+            stored->runtime, tf_with_rim(tf_tile_work(stored->tiling, tile), stored->tiling),
             (struct continuity_args){swelling, stored->tiling->grid->circled},
             (union continuity_blocks){.map = g->map.blocks[tile],
                                       .yield = g->yield.blocks[tile],

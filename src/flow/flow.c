@@ -254,7 +254,8 @@ static void swell(const struct tf_flow *owner, struct tf_flow_state *flow, struc
         return;
     TF_EACH_TILE (tile, thickness->tiling)
         tf_submit_swell(
-            thickness->runtime, tf_tile_work(thickness->tiling, tile), args,
+            thickness->runtime,
+            tf_with_rim(tf_tile_work(thickness->tiling, tile), thickness->tiling), args,
             (union swell_blocks){TF_FLOW_BLOCKS.yield = owner->geometry->yield.blocks[tile],
                                  .ends = flow->ends->blocks[tile],
                                  .later_ends = flow->later_ends->blocks[tile],

@@ -16,9 +16,11 @@ struct tf_carriage tf_carriage_of(const struct tf_case *c)
     return by;
 }
 
+#define LOW_SHARE 0.25 /* of the step, for find_low */
+
 /* One pass's fields. */
 struct carried {
-    const struct tf_field *q, *low, *limits, *out;
+    const struct tf_field *q, *low, *limits, *out, *twin;
 };
 
 static void submit(const struct tf_pass *pass, struct advect_args args, int margin,
@@ -26,7 +28,7 @@ static void submit(const struct tf_pass *pass, struct advect_args args, int marg
 {
     const struct tf_ocean *o = pass->ocean;
     TF_SUBMIT_FLUXES(advect, margin, &args, .base = &o->transport->q, .q = f.q, .low = f.low,
-                     .faces = &o->faces, .limits = f.limits, .out = f.out);
+                     .faces = &o->faces, .limits = f.limits, .out = f.out, .twin = f.twin);
 }
 
 /* The mean of the tracers now and half a step on, by upwind fluxes; its own flux is then the mean
@@ -35,23 +37,23 @@ static void find_low(const struct tf_pass *pass)
 {
     const struct tf_ocean *o = pass->ocean;
     struct advect_args args = {tf_pass_sea(pass)};
-    args.sea.step.dt *= 0.25;
+    args.sea.step.dt *= LOW_SHARE;
     submit(pass, args, 0, (struct carried){.low = &o->transport->q, .out = &o->low});
     tf_exchange_submit(o->transport->exchange, &o->low);
 }
 
-/* Leaves the shares, and takes `spare` for the upwind step. */
-static void limit(const struct tf_pass *pass, struct tf_carriage by, struct carried f,
-                  const struct tf_field *spare)
+/* Leaves the shares. */
+static void limit(const struct tf_pass *pass, struct tf_carriage by, struct carried f)
 {
     const struct tf_ocean *o = pass->ocean;
     const struct advect_args upwind = {tf_pass_sea(pass),
                                        .carriage = {by.limited_sideways ? FACE_UPWIND
                                                                         : by.sideways}},
                              args = {upwind.sea, .carriage = by};
-    submit(pass, upwind, by.limited_sideways, (struct carried){f.q, f.low, .out = spare});
+    if (!pass->twinned)
+        submit(pass, upwind, by.limited_sideways, (struct carried){f.q, f.low, .out = &o->spare});
     TF_SUBMIT_FLUXES(limit, 0, &args, .base = &o->transport->q, .q = f.q, .low = f.low,
-                     .faces = &o->faces, .limits = spare, .out = &o->shares);
+                     .faces = &o->faces, .limits = &o->spare, .out = &o->shares);
     if (by.limited_sideways)
         tf_exchange_submit(o->share_exchange, &o->shares);
 }
@@ -63,7 +65,7 @@ static void carry(const struct tf_pass *pass, struct advect_args args, struct ca
     if (args.carriage.vertical == FACE_FOURTH)
         TF_SUBMIT(compact, TF_MARGIN(0), &compact, .q = f.q, .faces = &o->faces);
     if (args.carriage.limited_vertical) {
-        limit(pass, args.carriage, f, args.carriage.limited_sideways ? &o->stages[0] : &o->low);
+        limit(pass, args.carriage, f);
         f.limits = &o->shares;
     }
     submit(pass, args, 0, f);
@@ -84,6 +86,25 @@ void tf_advect_stage(const struct tf_pass *whole, int stage)
     tf_exchange_submit(o->transport->exchange, &o->stages[stage]);
 }
 
+/* Both of fct2's early stages, each in one pass with an upwind stage. The second takes a margin. */
+void tf_advect_twinned(struct tf_pass *pass)
+{
+    const struct tf_ocean *o = pass->ocean;
+    const struct tf_field *base = &o->transport->q;
+    struct advect_args args = {tf_pass_sea(pass),
+                               .carriage = {FACE_SECOND, FACE_SECOND, .twinned = true},
+                               LOW_SHARE * pass->dt};
+    args.sea.step.dt = pass->dt / 3;
+    submit(pass, args, 0, (struct carried){base, base, .out = &o->stages[0], &o->low});
+    tf_exchange_submit(o->transport->exchange, &o->stages[0]);
+    tf_exchange_submit(o->transport->exchange, &o->low);
+    args.sea.step.dt = pass->dt / 2;
+    args.twin_dt = pass->dt;
+    submit(pass, args, 1,
+           (struct carried){&o->stages[0], &o->low, .out = &o->stages[1], &o->spare});
+    pass->twinned = true;
+}
+
 void tf_advect(struct tf_pass *pass, const struct tf_field *q, bool two_steps)
 {
     const struct tf_ocean *o = pass->ocean;
@@ -93,7 +114,7 @@ void tf_advect(struct tf_pass *pass, const struct tf_field *q, bool two_steps)
     args.accounts.books = !pass->trial;
     args.carriage.posts = true;
     two_steps &= args.carriage.limited_sideways;
-    if (two_steps)
+    if (two_steps && !pass->twinned)
         find_low(pass);
     carry(pass, args, (struct carried){q, two_steps ? &o->low : &o->transport->q});
 }

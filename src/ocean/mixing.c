@@ -7,8 +7,9 @@ void tf_find_steps(const struct tf_pass *pass, const struct tf_field *field, int
 {
     const struct tf_ocean *o = pass->ocean;
     const struct partial_args args = {tf_pass_sea(pass), components, field == &o->strata};
+    const struct tf_field steps = tf_field_part(&o->steps, components * STEP_COMPONENTS);
     if (o->physics->partial_cells)
-        TF_SUBMIT(partial, TF_MARGIN(2), &args, .q = field, .steps = &o->steps);
+        TF_SUBMIT(partial, TF_MARGIN(2), &args, .q = field, .steps = &steps);
 }
 
 static void set_diffusivity(struct tf_pass *pass, const struct tf_field *diffusivity)
@@ -49,7 +50,7 @@ static void mix_by_triads(struct tf_pass *pass, bool skew)
 static void mix_twice(struct tf_pass *pass)
 {
     const struct tf_ocean *o = pass->ocean;
-    const struct tf_field *curvature = &o->stages[0];
+    const struct tf_field *curvature = &o->spare;
     const struct laplacian_args args = {tf_pass_sea(pass), .first_pass = true};
     TF_SUBMIT_FLUXES(laplacian, 1, &args, .q = &o->transport->q, .steps = &o->steps,
                      .out = curvature);

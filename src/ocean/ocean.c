@@ -17,7 +17,11 @@ static void carry(struct tf_pass *pass, const struct tf_field *early)
 {
     const struct tf_ocean *o = pass->ocean;
     const bool staged = o->transport->method.scheme == TF_RK3;
-    for (int stage = 0; stage < 2 && staged; stage++) {
+    const struct tf_carriage by = tf_carriage_of(o->physics->c);
+    if (staged && !early && by.limited_sideways && by.sideways == FACE_SECOND &&
+        by.vertical == FACE_SECOND)
+        tf_advect_twinned(pass);
+    for (int stage = 0; stage < 2 && staged && !pass->twinned; stage++) {
         struct tf_pass own = *pass;
         if (early)
             own.flow.transports = own.flow.later_transports = &early[stage];

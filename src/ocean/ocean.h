@@ -23,7 +23,7 @@ struct tf_ocean {
     struct tf_field strata, layer, slopes, smoothed, steps;
     struct tf_field no_diffusivity, bilaplacian, eddy_diffusivity;
     struct tf_field total, mixing, limit;
-    struct tf_field stages[2], low, shares, faces;
+    struct tf_field stages[2], low, spare, shares, faces;
     struct tf_exchange *share_exchange, *slope_exchange;
     bool diffuses; /* whether the flow has a lateral diffusivity */
     bool steady;   /* whether it is one record of whole fields */

@@ -9,8 +9,9 @@ struct tf_pass {
     struct tf_flow_state flow; /* operators replace its parts as they go */
     double dt;
     long number;
-    bool trial;  /* whether it leaves the ledger and the trends alone, and keeps `passing` */
-    bool posted; /* whether the losses have been begun */
+    bool trial;   /* whether it leaves the ledger and the trends alone, and keeps `passing` */
+    bool posted;  /* whether the losses have been begun */
+    bool twinned; /* whether the upwind stages of a flux correction have been made */
 };
 
 /* pass.c */
@@ -53,20 +54,14 @@ void tf_add_eddies(struct tf_pass *pass);
 void tf_mix_bottom_layer(struct tf_pass *pass);
 void tf_adjust(const struct tf_pass *pass);
 
-/* The part of the smoothed slopes that eddies need in the halo. */
-static inline struct tf_field tf_level_slopes(const struct tf_ocean *ocean)
-{
-    struct tf_field slopes = ocean->smoothed;
-    slopes.components = SLOPE_AT_SIDE;
-    return slopes;
-}
-
 /* mixing.c */
 void tf_find_steps(const struct tf_pass *pass, const struct tf_field *field, int components);
 void tf_mix_laterally(struct tf_pass *pass);
 
 /* advection.c */
 struct tf_carriage tf_carriage_of(const struct tf_case *c);
+
+void tf_advect_twinned(struct tf_pass *pass);
 
 /* The first makes one of RK3's first two stages from the one before it; the second
  * posts the advection of q, with the upwind flux of a correction in one step or in two. */

@@ -11,11 +11,13 @@ void tf_stratify(const struct tf_pass *pass, int components, int margin)
     struct stratify_args args = {tf_pass_sea(pass),           tf_equation_of(&p->c->seawater),
                                  stored ? 0 : p->temperature, stored ? 1 : p->salinity,
                                  o->coast.reference,          components};
+    const struct tf_field strata = tf_field_part(&o->strata, components),
+                          layer = tf_field_part(&o->layer, LAYER_THICKNESS);
     args.sea.step.steady |= !stored;
     TF_SUBMIT(stratify, TF_MARGIN(margin), &args,
               .water = stored ? pass->flow.hydrography : &o->transport->q,
-              .later_water = stored ? pass->flow.later_hydrography : NULL, .strata = &o->strata,
-              .layer = &o->layer);
+              .later_water = stored ? pass->flow.later_hydrography : NULL, .strata = &strata,
+              .layer = &layer);
 }
 
 void tf_incline(const struct tf_pass *pass)
@@ -38,7 +40,7 @@ static void smooth_slopes(const struct tf_pass *pass)
 {
     const struct tf_ocean *o = pass->ocean;
     const struct smooth_args args = {tf_pass_sea(pass)};
-    const struct tf_field at_levels = tf_level_slopes(o);
+    const struct tf_field at_levels = tf_field_part(&o->smoothed, SLOPE_AT_SIDE);
     TF_SUBMIT(smooth, TF_MARGIN(0), &args, .slopes = &o->slopes, .smoothed = &o->smoothed);
     tf_exchange_submit(o->slope_exchange, &at_levels);
 }
@@ -85,8 +87,9 @@ void tf_adjust(const struct tf_pass *pass)
     const struct tf_ocean *o = pass->ocean;
     const struct tf_field *q = &o->transport->q;
     const struct adjust_args args = {tf_pass_sea(pass)};
-    tf_stratify(pass, STRATA_SALINITY + 1, 0);
+    const struct tf_field strata = tf_field_part(&o->strata, STRATA_SALINITY + 1);
+    tf_stratify(pass, strata.components, 0);
     tf_transport_note(o->transport, q, o->trends[TF_BY_CONVECTION], -1);
-    TF_SUBMIT(adjust, TF_MARGIN(0), &args, .strata = &o->strata, .q = q);
+    TF_SUBMIT(adjust, TF_MARGIN(0), &args, .strata = &strata, .q = q);
     tf_transport_note(o->transport, q, o->trends[TF_BY_CONVECTION], 1);
 }

@@ -41,10 +41,12 @@ static int make_fields(struct tf_ocean *o, struct tf_pool *pool, struct tf_error
         {eddies, &o->limit, "limit", TF_MAP, LIMIT_COMPONENTS},
         {c->diffusion.direction != TF_ALONG_LEVELS, &o->mixing, "vertical diffusivity", TF_VOLUME,
          1},
-        {p->carried_apart || p->acts[TF_BY_BILAPLACIAN], &o->stages[0], "first stage", TF_VOLUME,
-         n},
+        {p->carried_apart && !by.limited_sideways, &o->stages[0], "first stage", TF_VOLUME, n},
         {t->method.scheme == TF_RK3, &o->stages[1], "second stage", TF_VOLUME, n},
-        {by.limited_vertical && t->method.scheme == TF_RK3, &o->low, "upwind stage", TF_VOLUME, n},
+        {by.limited_sideways && t->method.scheme == TF_RK3, &o->low, "half upwind step", TF_VOLUME,
+         n},
+        {by.limited_vertical || p->acts[TF_BY_BILAPLACIAN], &o->spare, "intermediate", TF_VOLUME,
+         n},
         {by.limited_vertical, &o->shares, "shares", TF_VOLUME, n * SHARE_COMPONENTS},
         {by.vertical == FACE_FOURTH, &o->faces, "face values", TF_VOLUME, n + 1},
         {!t->losses.blocks, &t->losses, "losses", TF_VOLUME, n},
@@ -55,6 +57,10 @@ static int make_fields(struct tf_ocean *o, struct tf_pool *pool, struct tf_error
         if (w->needed)
             TF_TRY(tf_field_new(w->field, pool, t->q.runtime, t->q.tiling, w->name, w->rank,
                                 w->components, err));
+    if (by.limited_sideways) { /* its first stage is spent before the shares are found */
+        o->stages[0] = tf_field_part(&o->shares, n);
+        o->stages[0].name = "first stage";
+    }
     return TF_OK;
 }
 
@@ -90,7 +96,7 @@ int tf_ocean_new(struct tf_ocean *o, struct tf_pool *pool, const struct tf_physi
     if (o->shares.blocks)
         o->share_exchange = tf_exchange_new(pool, &o->shares, true);
     if (p->baroclinic) {
-        const struct tf_field at_levels = tf_level_slopes(o);
+        const struct tf_field at_levels = tf_field_part(&o->smoothed, SLOPE_AT_SIDE);
         o->slope_exchange = tf_exchange_new(pool, &at_levels, true);
     }
     if (p->acts[TF_BY_BILAPLACIAN])

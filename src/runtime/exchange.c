@@ -75,11 +75,12 @@ static void plan_column(void *context, int i, int j)
         return;
     const int from_tile = tf_tiling_find(tiling, column);
     const struct tf_tile *from = &tiling->tiles[from_tile];
-    /* The tile at an open side keeps the ghosts; only a halo that reaches across it needs them. */
-    const bool ghost = tf_grid_source(grid, TF_T, i, j, NULL) < 0;
-    const bool beside = i < 0 || i >= grid->nx ? from->box.j == to->box.j && j >= 0 && j < grid->ny
-                                               : from->box.i == to->box.i;
-    if (ghost && (from == to || !beside))
+    /* The tile at an open side keeps the ghosts beside it, and there are none off a corner. */
+    const bool beyond_x = grid->open.east_and_west && (i < 0 || i >= grid->nx),
+               beyond_y = (j < 0 && grid->open.south) || (j >= grid->ny && grid->open.north);
+    const int from_i = beyond_x ? i : (int)(column % grid->nx),
+              from_j = beyond_y ? j : (int)(column / grid->nx);
+    if ((beyond_x && beyond_y) || (from == to && from_i == i && from_j == j))
         return;
     if (from->rank != tiling->rank && to->rank != tiling->rank)
         return;
@@ -87,8 +88,7 @@ static void plan_column(void *context, int i, int j)
     struct edge *edge = find_edge(p, from_tile, to->rank);
     const int position = edge->entries / PACK_ENTRIES;
     const int packed[PACK_ENTRIES] = {
-        [PACK_I] = (ghost ? i : (int)(column % grid->nx)) - from->box.i,
-        [PACK_J] = (ghost ? j : (int)(column / grid->nx)) - from->box.j};
+        [PACK_I] = from_i - from->box.i, [PACK_J] = from_j - from->box.j};
     for (int n = 0; n < PACK_ENTRIES; n++)
         TF_APPEND(p->pool, edge->columns, edge->entries, packed[n]);
     if (to->rank != tiling->rank)

@@ -6,6 +6,11 @@
 #include <limits.h>
 #include <math.h>
 
+/* Like points of the fields that a kernel streams would all fall in one set of a cache, whose ways
+ * are multiples of this long. So each large component starts this much further on than the last. */
+#define WAY 512L
+#define STAGGER (3 * WAY + 7 * TF_WIDEST)
+
 static int levels_of(const struct tf_field *field)
 {
     return field->rank == TF_MAP ? 1 : field->tiling->grid->nz;
@@ -27,7 +32,14 @@ static long lay_out(const struct tf_field *field, struct tf_box box, struct tf_l
                                  .row = (int)(pitch * nk),
                                  .level = field->rank == TF_MAP ? 0 : (int)pitch,
                                  .column_mask = -1};
-    return layout->component * field->components + 2L * layout->row + 3L * TF_WIDEST;
+    const bool staggered = layout->component >= 128 * WAY;
+    const long start = staggered ? field->runtime->components * STAGGER % (16 * WAY) : 0;
+    if (staggered)
+        layout->component = tf_round_up(layout->component, 16 * WAY) + STAGGER;
+    layout->origin += start;
+    const long length =
+        start + layout->component * field->components + 2L * layout->row + 3L * TF_WIDEST;
+    return staggered ? tf_round_up(length, 16 * WAY) : length;
 }
 
 int tf_field_new(struct tf_field *field, struct tf_pool *pool, struct tf_runtime *runtime,
@@ -45,6 +57,7 @@ int tf_field_new(struct tf_field *field, struct tf_pool *pool, struct tf_runtime
             return tf_fail(err, TF_EINPUT,
                            "a tile may hold 2^31 cells at most; give a smaller --tile");
     }
+    runtime->components += rank == TF_VOLUME ? components : 0;
     TF_TRY(tf_blocks_reserve(blocks, lengths, tiling->own_count, pool, runtime, name, true, err));
     TF_EACH_TILE (tile, tiling)
         starpu_data_set_coordinates(field->blocks[tile]->handle, 2, tiling->tiles[tile].box.i,

@@ -37,6 +37,14 @@ int tf_field_new(struct tf_field *field, struct tf_pool *pool, struct tf_runtime
                  const struct tf_tiling *tiling, const char *name, enum tf_rank rank,
                  int components, struct tf_error *err);
 
+/* Its first components, as a field. */
+static inline struct tf_field tf_field_part(const struct tf_field *field, int components)
+{
+    struct tf_field part = *field;
+    part.components = components;
+    return part;
+}
+
 /* Replaces the field, halos included: its first `count` components by these layers, and the others
  * by nothing in particular. Waits for the tasks that use the field. */
 int tf_field_load(const struct tf_field *field, const struct tf_layers layers[], int count,

@@ -33,6 +33,7 @@ struct tf_runtime {
     const char *scheduler, *simd;
     long tasks;         /* submitted by this rank */
     double field_bytes; /* allocated by this rank */
+    long components;    /* of its 3-D fields so far */
     struct tf_engine *engine;
 };
 

@@ -27,6 +27,15 @@ static inline struct tf_work tf_tile_work(const struct tf_tiling *tiling, int ti
     return (struct tf_work){.ni = box.ni, .nj = box.nj, .nk = tiling->grid->nz};
 }
 
+/* With the first columns of the halo too, which a stage of advection takes; a circled grid has
+ * none.
+ */
+static inline struct tf_work tf_with_rim(struct tf_work work, const struct tf_tiling *tiling)
+{
+    work.margin = !tiling->grid->circled;
+    return work;
+}
+
 /* With the faces on the tile's south and west edges. */
 static inline struct tf_work tf_face_work(const struct tf_tiling *tiling, int tile)
 {
