@@ -143,7 +143,7 @@ examples.c: $(examples) Makefile
 	done; echo '{0}};'; } >$@
 
 dist_doc_DATA = README.md CHANGELOG.md LICENSE doc/architecture.md doc/atmosphere.md doc/clusters.md \
-    doc/downloads.md doc/dynamics.md doc/files.md doc/install.md doc/keys.md doc/numerics.md \
+    doc/downloads.md doc/dynamics.md doc/files.md doc/install.md doc/keys.md doc/numerics.md doc/ocean.md \
     doc/namelists.md doc/performance.md doc/running.md doc/solver.md
 casedir = $(docdir)/cases
 dist_case_DATA = doc/cases/era5.yaml doc/cases/glorys.yaml

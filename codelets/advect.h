@@ -184,8 +184,7 @@ TF_DEVICE struct pair carried_flux(struct carrying how, struct sea sea, int axis
 {
     const real transport = transport_at(sea, axis, i, j, k);
     struct pair flux = no_fluxes();
-    FOR_PAIR(t, sea)
-    {
+    FOR_PAIR (t, sea) {
         const offset c = sea.b.first + t;
         real value = is_limited(how, axis) ? corrected_value(how, sea, c, transport, axis, i, j, k)
                                            : face_value(how, sea, c, transport, axis, i, j, k);
@@ -208,8 +207,7 @@ TF_DEVICE void expect_carried(struct carrying how, struct sea sea, offset i, off
     UNROLLED
     for (int axis = TF_X; axis <= TF_Z; axis++)
         expect(sea.f->transports, axis, i, j, k + axis / TF_Z);
-    FOR_PAIR(t, sea)
-    {
+    FOR_PAIR (t, sea) {
         if (!how.by.posts && !how.by.limited_vertical)
             expect(how.d->base, sea.b.first + t, i, j, k);
         if (how.by.sideways != FACE_UPWIND)
@@ -225,8 +223,7 @@ TF_DEVICE void post_carried(const struct advect *d, struct sea sea, const struct
     const struct accounts accounts = ACCOUNTS_OF(d);
     post_fluxes(&accounts, sea, flux, i, j, k);
     const mask first = on_map(sea, MAP_TOP, i, j) == (double)k;
-    FOR_PAIR(t, sea)
-    {
+    FOR_PAIR (t, sea) {
         const offset c = sea.b.first + t;
         if (!sea.clear && sea.f->step.swelling)
             note_trend(&accounts, sea, c, swelling_loss(sea, at(d->base, c, i, j, k), i, j, k), i,
@@ -240,8 +237,7 @@ TF_DEVICE void post_carried(const struct advect *d, struct sea sea, const struct
 TF_DEVICE void put_stage(const struct advect *d, struct sea sea, struct output stage,
                          real per_volume, const struct around *flux, offset i, offset j, offset k)
 {
-    FOR_PAIR(t, sea)
-    {
+    FOR_PAIR (t, sea) {
         const offset c = sea.b.first + t;
         const real base = at(d->base, c, i, j, k);
         real loss = net_loss(flux, t);
@@ -260,8 +256,7 @@ TF_DEVICE void carry(struct carrying how, struct sea sea, const struct around *f
     if (how.by.posts) {
         post_carried(d, sea, flux, i, j, k);
         if (how.by.limited_vertical)
-            FOR_PAIR(t, sea)
-            {
+            FOR_PAIR (t, sea) {
                 expect(d->limits, (sea.b.first + t) * SHARE_COMPONENTS, i, j + 1, k);
                 expect(d->limits, (sea.b.first + t) * SHARE_COMPONENTS + 1, i, j + 1, k);
             }
@@ -329,8 +324,7 @@ TF_DEVICE struct pair excess_flux(struct carrying how, struct sea sea, int axis,
     if (!is_limited(how, axis))
         return flux;
     const real transport = transport_at(sea, axis, i, j, k);
-    FOR_PAIR(t, sea)
-    {
+    FOR_PAIR (t, sea) {
         const offset c = sea.b.first + t;
         const real upwind = upstream_of(straddle(sea, how.d->low, c, axis, i, j, k), transport);
         flux.of[t] = transport * excess_value(how, sea, c, transport, upwind, axis, i, j, k);
@@ -372,8 +366,7 @@ TF_DEVICE void find_shares(struct carrying how, struct sea sea, const struct aro
     const struct advect *d = how.d;
     const real per_step = cell_volume(sea.f, i, j, k) * (1 / sea.f->step.dt);
     expect_carried(how, sea, i, j, k);
-    FOR_PAIR(t, sea)
-    {
+    FOR_PAIR (t, sea) {
         const offset c = sea.b.first + t;
         struct range range = range_at(d, c, i, j, k);
         real entering = splat(0), leaving = splat(0);

@@ -24,13 +24,13 @@ TF_DEVICE struct pair audited_flux(const struct audit *d, struct sea sea, int ax
     struct pair flux = no_fluxes();
     if (axis == TF_Z) {
         if (d->args.kind == PASSED_ADVECTIVE)
-            FOR_PAIR(t, sea)
-        flux.of[t] = level_flux(f, level_face(f, i, j, k, false), d->q, sea.b.first + t, i, j, k);
+            FOR_PAIR (t, sea)
+                flux.of[t] =
+                    level_flux(f, level_face(f, i, j, k, false), d->q, sea.b.first + t, i, j, k);
         return flux;
     }
     const struct face face = side_face(f, axis, i, j, k, false);
-    FOR_PAIR(t, sea)
-    {
+    FOR_PAIR (t, sea) {
         const struct line q = side_line(d->q, sea.b.first + t, axis, i, j, k);
         flux.of[t] =
             d->args.kind == PASSED_ADVECTIVE ? advective_flux(f, face, q)
@@ -47,9 +47,9 @@ TF_DEVICE void post_audited(const struct audit *d, struct sea sea, const struct 
     const struct accounts accounts = ACCOUNTS_OF(d);
     post_fluxes(&accounts, sea, flux, i, j, k);
     if (sea.f->step.swelling && d->args.kind == PASSED_ADVECTIVE)
-        FOR_PAIR(t, sea)
-    note_trend(&accounts, sea, sea.b.first + t,
-               swelling_loss(sea, at(d->q, sea.b.first + t, i, j, k), i, j, k), i, j, k);
+        FOR_PAIR (t, sea)
+            note_trend(&accounts, sea, sea.b.first + t,
+                       swelling_loss(sea, at(d->q, sea.b.first + t, i, j, k), i, j, k), i, j, k);
 }
 
 TF_DEVICE void audit(const struct audit *d)

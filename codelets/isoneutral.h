@@ -47,8 +47,7 @@ TF_DEVICE struct pair neutral_side_flux(const struct isoneutral *d, struct sea s
                         side_slope(sea, d->slopes, axis, i, j, k) /
                         (sea.clear ? faces : most(faces, splat(1)));
     struct pair flux = no_fluxes();
-    FOR_PAIR(t, sea)
-    {
+    FOR_PAIR (t, sea) {
         const offset c = sea.b.first + t;
         flux.of[t] = across * (rises_of(sea, d->q, c, i, j, k) +
                                rises_of(sea, d->q, c, ALONG(axis, 1, i, j), k)) -
@@ -100,17 +99,18 @@ TF_DEVICE struct pair neutral_level_flux(const struct isoneutral *d, struct sea 
             ROUND_LEVEL_FACE(sea, lateral_diffusivity, axis, i, j, k, sea) * per_face * slope;
         k33 = k33 + skew * slope;
         const real across = skew * on_coast(sea, COAST_WIDTH + 1 - axis, i, j) * per_face;
-        FOR_PAIR(t, sea)
-        flux.of[t] = flux.of[t] - across * ROUND_LEVEL_FACE(sea, even_rise, axis, i, j, k, sea,
-                                                            d->q, d->steps, sea.b.first + t);
+        FOR_PAIR (t, sea)
+            flux.of[t] = flux.of[t] - across * ROUND_LEVEL_FACE(sea, even_rise, axis, i, j, k, sea,
+                                                                d->q, d->steps, sea.b.first + t);
     }
     const real implicit = d->args.stabilise ? least_implicit(sea, k33, i, j, k) : k33;
     put_mixing(sea, d->mixing, implicit, i, j, k);
     if (d->args.stabilise) {
         const real conductance =
             (k33 - implicit) * on_map(sea, MAP_AREA, i, j) / face_height(sea, TF_Z, i, j, k);
-        FOR_PAIR(t, sea)
-        flux.of[t] = flux.of[t] + conductance * upward_rise(sea, d->q, sea.b.first + t, i, j, k);
+        FOR_PAIR (t, sea)
+            flux.of[t] =
+                flux.of[t] + conductance * upward_rise(sea, d->q, sea.b.first + t, i, j, k);
     }
     return flux;
 }

@@ -28,8 +28,8 @@ TF_DEVICE struct pair level_diffusion(const struct laplacian *d, struct sea sea,
     const real conductance = lateral_diffusivity(sea, axis, i, j, k) *
                              on_map(sea, MAP_FACE_ASPECT + axis, i, j) *
                              face_height(sea, axis, i, j, k);
-    FOR_PAIR(t, sea)
-    flux.of[t] = -conductance * even_rise(sea, d->q, d->steps, sea.b.first + t, axis, i, j, k);
+    FOR_PAIR (t, sea)
+        flux.of[t] = -conductance * even_rise(sea, d->q, d->steps, sea.b.first + t, axis, i, j, k);
     return flux;
 }
 
@@ -39,8 +39,7 @@ TF_DEVICE void mix_along_level(const struct laplacian *d, struct sea sea, const 
     const struct accounts accounts = ACCOUNTS_OF(d);
     if (!d->args.first_pass)
         post_fluxes(&accounts, sea, flux, i, j, k);
-    FOR_PAIR(t, sea)
-    {
+    FOR_PAIR (t, sea) {
         if (d->args.first_pass)
             store(place(d->out, sea.b.first + t, i, j, k),
                   if_wet(sea, i, j, k, net_loss(flux, t) / cell_volume(sea.f, i, j, k)));

@@ -301,7 +301,7 @@ _Static_assert(TF_BATCH == 4, "every size of batch has its branch");
 /* A value per level that outlives a slab, for the next one north. It lies beyond the scratch.
  * FOR_UNKEPT takes the wet lanes for which the slab before left none. */
 #define KEPT(type, name, s, d) type *name = (type *)((s).scratch + (d)->nk * (s).level)
-#define TF_KEEPS true
+#define TF_KEEPS 1
 #define kept(name, k) (&(name)[k])
 #define FOR_UNKEPT(i, s, k)                                                                        \
     if ((k) >= (s).kept)                                                                           \

@@ -59,7 +59,7 @@ TF_DEVICE real most(real a, real b)
 /* One thread's view of its slab: a single column. The members are explained in prelude_cpu.h. */
 struct slab {
     offset i, j;
-    int width, depth, top, bottom;
+    int width, depth, top, bottom, clear;
     bool solver, even, pending;
     TF_LOCAL double *scratch;
     offset pitch, level;
@@ -75,6 +75,7 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, bool even, struct inpu
     s.i = TF_BLOCK % strips * width + column;
     s.j = TF_BLOCK / strips;
     s.depth = s.i >= ni ? 0 : even ? nk : (int)at(levels, 0, s.i, s.j, 0);
+    s.clear = s.i >= ni || even ? 0 : (int)at(levels, 1, s.i, s.j, 0);
     s.top = member * share;
     s.bottom = clamp_index(s.top + share, 0, s.depth);
     s.width = 1;
@@ -104,9 +105,9 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, bool even, struct inpu
 #define FOR_FACES(i, s, k)                                                                         \
     UNROLLED                                                                                       \
     for (offset i = 0; i < 2; i++)
-#define FOR_MASKED(i, s, k, tested) FOR_WET (i, s, k)
-#define FOR_MASKED_FACES(i, s, k, tested) FOR_FACES (i, s, k)
-#define FOR_CLEAR(i, s, tested) for (offset i = (tested); i < 0; i++)
+/* The ocean's kernels have masks enough to be worth that branch. */
+#define FOR_MASKED(i, s, k, tested) for (offset i = (tested) < (s).clear; i < 1; i++)
+#define FOR_CLEAR(i, s, tested) for (offset i = (tested) >= (s).clear; i < 1; i++)
 /* Unrolled, so that arrays over the tracers live in registers. */
 #define FOR_TRACERS(t, count)                                                                      \
     UNROLLED                                                                                       \
@@ -120,7 +121,7 @@ TF_DEVICE struct slab own_slab(int ni, int nk, int width, bool even, struct inpu
 
 /* A thread sees one row only, so it computes both of its faces and keeps nothing. */
 #define KEPT(type, name, s, d) type name[1]
-#define TF_KEEPS false
+#define TF_KEEPS 0
 #define kept(name, k) (name)
 #define FOR_UNKEPT FOR_WET
 

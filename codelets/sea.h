@@ -200,8 +200,8 @@ TF_DEVICE real upward_rise(struct sea sea, struct input q, offset c, offset i, o
         loop(n, s, k, tested) __VA_ARGS__;                                                         \
         here.clear = true;                                                                         \
         if (quick)                                                                                 \
-            FOR_CLEAR(n, s, tested)                                                                \
-        __VA_ARGS__;                                                                               \
+            FOR_CLEAR (n, s, tested)                                                               \
+                __VA_ARGS__;                                                                       \
     } while (0)
 
 #endif

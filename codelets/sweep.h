@@ -116,8 +116,7 @@ TF_DEVICE void note_passage(const struct accounts *a, int kinds, offset tracer, 
 TF_DEVICE void post_fluxes(const struct accounts *a, struct sea sea, const struct around *flux,
                            offset i, offset j, offset k)
 {
-    FOR_PAIR(t, sea)
-    {
+    FOR_PAIR (t, sea) {
         post_loss(a, sea, sea.b.first + t, net_loss(flux, t), i, j, k);
         if (!sea.clear && a->args.kinds) {
             note_passage(a, a->args.kinds, sea.b.first + t, TF_X, flux->after[TF_X].of[t], i, j);
@@ -147,6 +146,7 @@ TF_DEVICE void post_fluxes(const struct accounts *a, struct sea sea, const struc
         cell(how, here, &around, (s).i + n, (s).j, k);                                             \
     })
 
+#if TF_KEEPS
 /* Each flux once, and in short loops, which a core keeps in its registers. */
 #define SWEEP_KEEPING(d, how, sea, s, quick, flux, cell)                                           \
     do {                                                                                           \
@@ -174,6 +174,27 @@ TF_DEVICE void post_fluxes(const struct accounts *a, struct sea sea, const struc
             });                                                                                    \
         }                                                                                          \
     } while (0)
+
+#else
+/* A thread that sees one column can keep only what passes between its levels. */
+#define SWEEP_KEEPING(d, how, sea, s, quick, flux, cell)                                           \
+    do {                                                                                           \
+        struct around around;                                                                      \
+        if ((s).top < (s).bottom)                                                                  \
+            around.after[TF_Z] = FLUX_AT(flux, how, sea, TF_Z, s, 0, (s).top, 0);                  \
+        for (offset k = (s).top; k < (s).bottom; k++)                                              \
+            OVER_SEA(FOR_MASKED, quick, here, sea, s, n, k, {                                      \
+                UNROLLED                                                                           \
+                for (int axis = TF_X; axis <= TF_Z; axis++) {                                      \
+                    around.before[axis] = axis == TF_Z                                             \
+                                              ? around.after[axis]                                 \
+                                              : FLUX_AT(flux, how, here, axis, s, n, k, 0);        \
+                    around.after[axis] = FLUX_AT(flux, how, here, axis, s, n, k, 1);               \
+                }                                                                                  \
+                cell(how, here, &around, (s).i + n, (s).j, k);                                     \
+            });                                                                                    \
+    } while (0)
+#endif
 
 /* For all tracers, in one of those two ways, calls flux(how, sea, axis, i, j, k) and
  * cell(how, sea, &around, i, j, k). */

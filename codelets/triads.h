@@ -121,13 +121,14 @@ TF_DEVICE struct pair triad_side_flux(const struct triads *d, struct sea sea, in
         const real across =
             triad_slope(d, TF_TRIAD(axis, 1 - beyond, lower), ALONG(axis, beyond, i, j), k) /
             face_height(sea, TF_Z, ALONG(axis, beyond, i, j), k + lower);
-        FOR_PAIR(t, sea)
-        sum.of[t] = sum.of[t] + across * upward_rise(sea, d->q, sea.b.first + t,
-                                                     ALONG(axis, beyond, i, j), k + lower);
+        FOR_PAIR (t, sea)
+            sum.of[t] = sum.of[t] + across * upward_rise(sea, d->q, sea.b.first + t,
+                                                         ALONG(axis, beyond, i, j), k + lower);
     }
-    FOR_PAIR(t, sea)
-    sum.of[t] = weight * ((d->args.skew ? sum.of[t] : -sum.of[t]) -
-                          along * even_rise(sea, d->q, d->steps, sea.b.first + t, axis, i, j, k));
+    FOR_PAIR (t, sea)
+        sum.of[t] =
+            weight * ((d->args.skew ? sum.of[t] : -sum.of[t]) -
+                      along * even_rise(sea, d->q, d->steps, sea.b.first + t, axis, i, j, k));
     return sum;
 }
 
@@ -145,15 +146,15 @@ TF_DEVICE struct pair triad_level_flux(const struct triads *d, struct sea sea, o
                    slope = at(d->slopes, c, i, j, level),
                    across = weight * triad_slope(d, c, i, j, level);
         k33 = k33 + weight * on_coast(sea, COAST_FACE_LENGTH + axis, fi, fj) * (slope * slope);
-        FOR_PAIR(t, sea)
-        sum.of[t] = sum.of[t] +
-                    across * even_rise(sea, d->q, d->steps, sea.b.first + t, axis, fi, fj, level);
+        FOR_PAIR (t, sea)
+            sum.of[t] = sum.of[t] + across * even_rise(sea, d->q, d->steps, sea.b.first + t, axis,
+                                                       fi, fj, level);
     }
     const real per_height = if_open(sea, TF_Z, i, j, k, 1 / face_height(sea, TF_Z, i, j, k));
     if (!d->args.skew)
         put_mixing(sea, d->mixing, k33 * per_height * on_map(sea, MAP_PER_AREA, i, j), i, j, k);
-    FOR_PAIR(t, sea)
-    sum.of[t] = sum.of[t] * per_height;
+    FOR_PAIR (t, sea)
+        sum.of[t] = sum.of[t] * per_height;
     return sum;
 }
 

@@ -57,8 +57,9 @@ struct tf_basin {
 
 struct tf_grid {
     int nx, ny, nz;
-    bool periodic_x, periodic_y;
     enum tf_fold fold;
+    bool periodic_x, periodic_y;
+    bool cavities;            /* whether any column starts under ice */
     struct tf_sides open;     /* beyond a side that is, the grid goes on as it is at its edge */
     struct tf_region *region; /* NULL but for a limited area */
     struct tf_atlas *atlas;   /* NULL but for files on longitudes and latitudes */
@@ -67,7 +68,6 @@ struct tf_grid {
     /* At T, U and V points, the levels from `tops` to before `levels` are wet. Both are 0 on land,
      * and where a fold makes a point the copy of another. */
     int *levels[3], *tops[3];
-    bool cavities;         /* whether any column starts under ice */
     double *lon, *lat;     /* of cell centres [degrees] */
     double *coriolis;      /* at corners, if the mesh has it */
     double *e1[3], *e2[3]; /* sizes along x and y at T, U and V points [m] */
@@ -145,7 +145,7 @@ struct tf_wet {
     int k, from;
 };
 #define tf_is_wet(wet, column)                                                                     \
-    (((wet).k < (wet).levels[column]) & ((wet).from >= (wet).tops[column]))
+    ((int)((wet).k < (wet).levels[column]) & (int)((wet).from >= (wet).tops[column]))
 
 /* The top of a column of the sea is no W point that anything is read at. */
 static inline struct tf_wet tf_grid_wet(const struct tf_grid *grid, enum tf_point point, int k)

@@ -3,14 +3,13 @@
 . "$(dirname "$0")/support.sh"
 
 ratio() { row "$1" "$(jq -n "($2 / $3 - 1) * 100")" "% more"; }
-peak() { peak_bytes run ocean-offline --steps 2 --set "grid.size=[$1,331,75]"; }
 
 sed -n 's/^model name.*: //p' /proc/cpuinfo | head -n 1
 row "triad, one core" "$("$BUILD/tests/bench/triad")" GB/s
 
 echo "ocean-offline, 360 x 331 x 75, two tracers"
 timed "  one core" ocean-offline --cpus 1 --steps 30
-row "  growth of peak memory" "$(jq -n "($(peak 720) - $(peak 360)) / (360 * 331 * 75)")" "bytes per cell"
+growth ocean-offline
 plain=$(best ocean-offline --cpus "$cores" --steps 110)
 row "  $cores cores" "$plain" "ns per wet cell and step"
 shares=$((cores < 4 ? cores : 4))

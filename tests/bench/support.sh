@@ -27,3 +27,6 @@ peak_bytes() {
     /usr/bin/time -o peak -f %M tileflow "$@" --cpus 1 --out out --overwrite --quiet >/dev/null
     echo $(($(cat peak) * 1024))
 }
+
+peak() { peak_bytes run "$1" --steps 2 --set "grid.size=[$2,331,75]"; }
+growth() { row "  growth of peak memory" "$(jq -n "($(peak "$1" 720) - $(peak "$1" 360)) / (360 * 331 * 75)")" "bytes per cell"; }
