@@ -67,6 +67,8 @@ libtileflow_la_SOURCES = \
     src/ocean/equation.h src/ocean/feeds.c src/ocean/feeds.h src/ocean/mixing.c \
     src/ocean/ocean.c src/ocean/ocean.h src/ocean/pass.c src/ocean/pass.h src/ocean/physics.c \
     src/ocean/physics.h src/ocean/seawater.c src/ocean/setup.c \
+    src/page/axis.c src/page/axis.h src/page/page.c src/page/page.h src/page/plots.c \
+    src/page/plots.h \
     src/runtime/block.c src/runtime/block.h src/runtime/cpu.c src/runtime/cuda.c \
     src/runtime/exchange.c src/runtime/exchange.h src/runtime/field.c src/runtime/field.h \
     src/runtime/internal.h src/runtime/machine.c src/runtime/opencl.c src/runtime/ranks.c \
@@ -142,6 +144,17 @@ examples.c: $(examples) Makefile
 	    echo "{\"$$(basename $$file .yaml)\", (const char[]){"; <$(srcdir)/$$file $(embed); echo '}},'; \
 	done; echo '{0}};'; } >$@
 
+## The pages' own files, each as the string tf_FOLDER_NAME.
+
+page_files = src/page/style.css
+nodist_libtileflow_la_SOURCES += page_files.c
+
+page_files.c: $(page_files) Makefile
+	$(AM_V_GEN)for file in $(page_files); do \
+	    echo "const char $$(echo "$${file%.*}" | sed 's/^src/tf/; s|/|_|g')[] = {"; \
+	    <$(srcdir)/$$file $(embed); echo '};'; \
+	done >$@
+
 dist_doc_DATA = README.md CHANGELOG.md LICENSE doc/architecture.md doc/atmosphere.md doc/clusters.md \
     doc/downloads.md doc/dynamics.md doc/files.md doc/install.md doc/keys.md doc/numerics.md doc/ocean.md \
     doc/namelists.md doc/performance.md doc/running.md doc/solver.md
@@ -149,8 +162,8 @@ casedir = $(docdir)/cases
 dist_case_DATA = doc/cases/era5.yaml doc/cases/glorys.yaml
 exampledir = $(docdir)/examples
 dist_example_DATA = $(examples)
-EXTRA_DIST = bootstrap codelets/cuda.cu codelets/opencl.cl
-CLEANFILES = examples.c opencl_source.c opencl.i cuda_kernels.o
+EXTRA_DIST = bootstrap codelets/cuda.cu codelets/opencl.cl $(page_files)
+CLEANFILES = examples.c page_files.c opencl_source.c opencl.i cuda_kernels.o
 
 # The flags with which tools such as clang-tidy can read the sources.
 compile-flags:
