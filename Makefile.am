@@ -67,10 +67,12 @@ libtileflow_la_SOURCES = \
     src/ocean/equation.h src/ocean/feeds.c src/ocean/feeds.h src/ocean/mixing.c \
     src/ocean/ocean.c src/ocean/ocean.h src/ocean/pass.c src/ocean/pass.h src/ocean/physics.c \
     src/ocean/physics.h src/ocean/seawater.c src/ocean/setup.c \
-    src/runtime/block.c src/runtime/block.h src/runtime/cpu.c src/runtime/cuda.c \
-    src/runtime/exchange.c src/runtime/exchange.h src/runtime/field.c src/runtime/field.h \
-    src/runtime/internal.h src/runtime/machine.c src/runtime/opencl.c src/runtime/ranks.c \
-    src/runtime/ranks.h src/runtime/runtime.c src/runtime/runtime.h src/runtime/sums.c \
+    src/runtime/activity.c src/runtime/activity.h src/runtime/block.c src/runtime/block.h \
+    src/runtime/cpu.c src/runtime/cuda.c src/runtime/exchange.c src/runtime/exchange.h \
+    src/runtime/field.c src/runtime/field.h src/runtime/homes.c src/runtime/internal.h \
+    src/runtime/machine.c src/runtime/opencl.c src/runtime/policy.c src/runtime/portions.c \
+    src/runtime/portions.h src/runtime/ranks.c src/runtime/ranks.h src/runtime/rehearsal.c \
+    src/runtime/rehearsal.h src/runtime/runtime.c src/runtime/runtime.h src/runtime/sums.c \
     src/runtime/sums.h src/runtime/task.c src/runtime/task.h src/runtime/tiles.c \
     src/runtime/trace.c src/runtime/workers.c \
     src/transport/rim.c src/transport/rim.h src/transport/stability.c src/transport/stability.h \

@@ -68,7 +68,7 @@ static int read_sea(const char *yaml)
 static void start_sea(void)
 {
     const struct tf_runtime_options tiled = {.cpus = 1, .tile_ni = 7, .tile_nj = 6};
-    assert_ok(tf_domain_start(&sea.domain, &sea.pool, &sea.ranks, &tiled, &sea.err));
+    assert_ok(tf_domain_start(&sea.domain, &sea.pool, &sea.ranks, &tiled, NULL, &sea.err));
 }
 
 static int open_field(struct tf_prescribed **field, const char *paths, const char *variable,

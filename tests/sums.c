@@ -28,7 +28,7 @@ static double total(const double *values, int ni, const char *simd)
     assert_int_equal(
         tf_domain_start(&domain, &own, &ranks,
                         &(struct tf_runtime_options){2, .simd = simd, .tile_ni = ni, .tile_nj = 4},
-                        &err),
+                        NULL, &err),
         TF_OK);
     assert_int_equal(
         tf_field_new(&field, &own, &domain.runtime, &domain.tiling, "terms", TF_VOLUME, 1, &err),

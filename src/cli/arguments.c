@@ -37,6 +37,7 @@ enum {
     OVERWRITE,
     SET,
     STEPS,
+    WARM_UP,
     RESTART,
     WALL_TIME,
     MESH,
@@ -61,6 +62,7 @@ enum {
     TILE,
     SIMD,
     TRACE,
+    TRACE_STEPS,
     QUIET,
     HELP,
     OPTIONS
@@ -75,6 +77,7 @@ static const struct {
     [OVERWRITE] = {"overwrite", NULL, "replace earlier results there", WRITING},
     [SET] = {"set", "KEY=VALUE", "override a key of the case; repeatable", READING},
     [STEPS] = {"steps", "N", "stop after N more steps", STEPPING},
+    [WARM_UP] = {"warm-up", "N", "leave the first N steps out of the timings", STEPPING},
     [RESTART] = {"restart", "FILE", "continue from a restart file, to the case's end", STEPPING},
     [WALL_TIME] = {"wall-time", "TIME", "stop with a restart file within this time, such as 12h",
                    STEPPING},
@@ -101,13 +104,14 @@ static const struct {
                     SOLVING},
     [BLOCK] = {"block", "N", "solve: modes that share their tasks", SOLVING},
     [OVERLAP] = {"overlap", "N", "solve: blocks under way at once; 1 hides no transfers", SOLVING},
-    [CPUS] = {"cpus", "N", "cores per rank; by default all, or none beside a GPU", WORKING},
-    [GPUS] = {"gpus", "N", "GPUs per rank; by default one, if there is one", WORKING},
+    [CPUS] = {"cpus", "N", "cores per rank; by default what is fastest", WORKING},
+    [GPUS] = {"gpus", "N", "GPUs per rank; without --cpus, they work alone", WORKING},
     [GPU_API] = {"gpu-api", "cuda|opencl", "by default CUDA, if it finds a device", WORKING},
-    [SCHED] = {"sched", "NAME", "a StarPU scheduling policy", WORKING},
+    [SCHED] = {"sched", "NAME", "a StarPU scheduling policy; by default tileflow's own", WORKING},
     [TILE] = {"tile", "NIxNJ|auto|off", "tile size in columns; off is one tile per rank", WRITING},
     [SIMD] = {"simd", "LEVEL", "baseline, avx2 or avx512; by default the best", WORKING},
     [TRACE] = {"trace", NULL, "leave paje.trace, for ViTE, with the results", WRITING},
+    [TRACE_STEPS] = {"trace-steps", "FIRST-LAST", "the same, of these steps only", STEPPING},
     [QUIET] = {"quiet", NULL, "no progress", WRITING},
     [HELP] = {"help", NULL, NULL, ~0U},
 };
@@ -174,6 +178,18 @@ static bool read_size(const char *text, int *nx, int *ny)
     return true;
 }
 
+static int read_range(const char *text, long *first, long *last, struct tf_error *err)
+{
+    char *rest;
+    bool read = read_count(text, &rest, LONG_MAX, first);
+    *last = *first;
+    if (read && (*rest == '-' || *rest == ':'))
+        read = read_count(rest + 1, &rest, LONG_MAX, last);
+    if (!read || *rest || *first < 1 || *last < *first)
+        return tf_fail(err, TF_EINPUT, "'%s' is not a range such as 100-104, counted from 1", text);
+    return TF_OK;
+}
+
 static int read_tile(const char *text, struct tf_runtime_options *runtime, struct tf_error *err)
 {
     runtime->tile_ni = strcmp(text, "off") == 0 ? TF_ONE_TILE : 0;
@@ -224,6 +240,11 @@ static int take_option(struct tf_arguments *a, struct tf_pool *pool, int option,
         return TF_OK;
     case STEPS:
         return read_whole(value, 0, 10000000000, &o->steps, err);
+    case WARM_UP:
+        return read_whole(value, 0, 10000000000, &o->warm_up, err);
+    case TRACE_STEPS:
+        o->trace = true;
+        return read_range(value, &o->runtime.first_traced, &o->runtime.last_traced, err);
     case MESH:
     case BASINS:
         return tf_paths_add(option == MESH ? &a->mesh : &a->basins, pool, "", value, err);

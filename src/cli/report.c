@@ -102,6 +102,28 @@ static void report_flow(FILE *stream, const struct tf_model *m, struct tf_pool *
                     : diffusivity_text(pool, c->diffusion.vertical, source->has_vertical));
 }
 
+static void report_homes(FILE *stream, const struct tf_domain *domain, struct tf_pool *pool)
+{
+    const struct tf_tiling *tiling = &domain->tiling;
+    const char *name;
+    for (int home = 0; (name = tf_runtime_home(&domain->runtime, pool, home)); home++) {
+        struct tf_box box = {0};
+        int count = 0;
+        double cells = 0, all = 0;
+        TF_EACH_TILE (n, tiling) {
+            const struct tf_tile *tile = &tiling->tiles[n];
+            all += (double)tile->wet_cells;
+            cells += tile->home == home ? (double)tile->wet_cells : 0;
+            if (tile->home == home && count++ == 0)
+                box = tile->box;
+        }
+        fprintf(stream, "           %s: %s\n", name,
+                count ? tf_format(pool, "%d of about %d x %d, with %.0f%% of the cells", count,
+                                  box.ni, box.nj, 100 * cells / all)
+                      : "none");
+    }
+}
+
 void tf_report_model(FILE *stream, const struct tf_model *m)
 {
     struct tf_pool pool = {0};
@@ -133,6 +155,7 @@ void tf_report_model(FILE *stream, const struct tf_model *m)
                 tf_printable(&pool, m->transport.tracers[n].units));
     fprintf(stream, "\ntiles      %d of about %d x %d, scheduled by %s\n", m->domain.tiling.count,
             tile.ni, tile.nj, m->domain.runtime.scheduler);
+    report_homes(stream, &m->domain, &pool);
     fprintf(stream, "workers    %s\n", workers_text(&m->domain.runtime, &pool));
     fprintf(stream, "memory     %.1f MB of fields\n", m->memory * 1e-6);
     tf_pool_release(&pool);
@@ -175,7 +198,7 @@ void tf_report_run(const json_t *summary, const char *folder)
                number(dynamics, "energy_change"));
     if (json_object_get(summary, "error_l2"))
         printf("\nrelative L2 error of h: %.3g", number(summary, "error_l2"));
-    const double steps = number(summary, "steps_taken"),
+    const double steps = number(summary, "steps_timed"),
                  seconds = number(json_object_get(summary, "seconds"), "stepping");
     printf("\n%.0f steps to %s in %.3g s", steps,
            json_string_value(json_object_get(summary, "date")), seconds);

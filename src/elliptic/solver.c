@@ -110,12 +110,11 @@ int tf_solver_new(struct tf_solver **result, struct tf_pool *pool, const struct 
     for (int n = 0; n < count; n++)
         add_job(s, pool, &blocks[n]);
 
-    const int gpus = runtime->cuda + runtime->opencl;
-    double lanes =
-        LANES_PER_GPU * gpus + (runtime->cpus > 1 ? LANES_PER_CORE * runtime->cpus : runtime->cpus);
+    const struct tf_workers own = tf_runtime_own_workers(runtime);
+    double lanes = LANES_PER_GPU * own.gpus + (own.cpus > 1 ? LANES_PER_CORE * own.cpus : own.cpus);
     tf_ranks_max(runtime->ranks, &lanes, 1);
     s->lane_count = tf_min(s->job_count, options.overlap ? options.overlap : (int)lanes);
-    s->unattended = !gpus && s->bands.count == 1;
+    s->unattended = !own.gpus && s->bands.count == 1;
     const int status = make_lanes(s, pool, most_modes, err);
     tf_pool_defer(pool, drain, NULL); /* tasks point into the scripts */
     tf_tags_agree(runtime);
@@ -215,7 +214,7 @@ static void move_lane(const struct solving *s, struct lane *lane, int n)
         return;
     const struct tf_field *rhs = &s->solver->jobs[n + s->solver->lane_count].modes.rhs;
     TF_EACH_TILE (tile, rhs->tiling)
-        tf_block_expect_in_task(rhs->blocks[tile]);
+        tf_block_expect_in_task(rhs->blocks[tile], rhs->runtime);
 }
 
 /* Ranks that share the blocks read the same reports, and so submit the same steps. */

@@ -10,26 +10,41 @@
  * eighth of that; long rows also suit the SIMD units and the prefetcher. */
 #define SIDE_COST 8
 
+struct counts {
+    int across, bands;
+};
+
 /* Chooses across x bands >= tiles, with the cheapest edges. */
-static void choose_counts(struct tf_tiling *t, long tiles, int max_ni)
+static struct counts choose_counts(int nx, int ny, long tiles, int max_ni)
 {
-    const struct tf_grid *grid = t->grid;
     double least = INFINITY;
-    t->across = grid->nx;
-    t->bands = grid->ny;
-    const int fewest = (int)tf_divide_up(grid->nx, max_ni);
-    for (int across = fewest; across <= grid->nx && (across <= tiles || across == fewest);
-         across++) {
+    struct counts best = {nx, ny};
+    const int fewest = (int)tf_divide_up(nx, max_ni);
+    for (int across = fewest; across <= nx && (across <= tiles || across == fewest); across++) {
         const long bands = tf_divide_up(tiles, across);
-        const double edges = (double)SIDE_COST * across * grid->ny + (double)bands * grid->nx;
+        const double edges = (double)SIDE_COST * across * ny + (double)bands * nx;
         const double excess = (double)(bands * across) / (double)tiles;
         const double cost = edges * pow(excess, 16);
-        if (bands <= grid->ny && cost < least) {
+        if (bands <= ny && cost < least) {
             least = cost;
-            t->across = across;
-            t->bands = (int)bands;
+            best = (struct counts){across, (int)bands};
         }
     }
+    return best;
+}
+
+static struct counts count_tiles(const struct tf_grid *grid, struct tf_stripe stripe,
+                                 const struct tf_tiling_request *request)
+{
+    const long cells = (long)grid->nx * stripe.rows * grid->nz,
+               fewest = request->max_cells ? tf_divide_up(cells, request->max_cells) : 1,
+               tiles = fewest > stripe.tiles ? fewest : stripe.tiles;
+    if (request->nj)
+        return (struct counts){request->ni ? (int)tf_divide_up(grid->nx, request->ni) : 1,
+                               (int)tf_divide_up(stripe.rows, request->nj)};
+    if (request->whole_rows)
+        return (struct counts){1, tiles < stripe.rows ? (int)tiles : stripe.rows};
+    return choose_counts(grid->nx, stripe.rows, tiles, stripe.max_ni);
 }
 
 /* Where part n of a side starts: parts of the given size, or else nearly equal ones. */
@@ -41,29 +56,34 @@ static int cut(int n, int parts, int length, int size, int alignment)
     return (int)((long)n * (length / unit) / parts) * unit;
 }
 
-static void make_tiles(struct tf_tiling *t, struct tf_pool *pool, int ni, int nj)
+static int add_stripe(struct tf_tiling *t, struct tf_pool *pool, int south, struct tf_stripe stripe,
+                      const struct tf_tiling_request *request, struct tf_error *err)
 {
     const struct tf_grid *grid = t->grid;
-    t->tiles = TF_NEW(pool, struct tf_tile, t->across * t->bands);
-    t->lookup = TF_NEW(pool, int, t->across * t->bands);
-    t->column_of = TF_NEW(pool, int, grid->nx);
-    t->band_of = TF_NEW(pool, int, grid->ny);
-    for (int band = 0; band < t->bands; band++)
-        for (int n = 0; n < t->across; n++) {
-            struct tf_tile tile = {.band = band};
-            tile.box.i = cut(n, t->across, grid->nx, ni, TF_WIDEST);
-            tile.box.j = cut(band, t->bands, grid->ny, nj, 1);
-            tile.box.ni = cut(n + 1, t->across, grid->nx, ni, TF_WIDEST) - tile.box.i;
-            tile.box.nj = cut(band + 1, t->bands, grid->ny, nj, 1) - tile.box.j;
-            TF_EACH_COLUMN (column, tile.box, grid->nx) {
+    const struct counts counts = count_tiles(grid, stripe, request);
+    if (t->count + (long)counts.across * counts.bands > TF_MAX_TILES)
+        return tf_fail(err, TF_EINPUT,
+                       "%d x %d tiles are past the limit of %d; give a larger --tile",
+                       counts.across, counts.bands, TF_MAX_TILES);
+    for (int band = 0; band < counts.bands; band++) {
+        struct tf_tile tile = {.band = t->bands, .rank = stripe.rank, .home = stripe.home};
+        struct tf_box *box = &tile.box;
+        box->j = south + cut(band, counts.bands, stripe.rows, request->nj, 1);
+        box->nj = south + cut(band + 1, counts.bands, stripe.rows, request->nj, 1) - box->j;
+        for (int j = box->j; j < box->j + box->nj; j++)
+            t->band_of[j] = tile.band;
+        for (int n = 0; n < counts.across; n++) {
+            box->i = cut(n, counts.across, grid->nx, request->ni, TF_WIDEST);
+            box->ni = cut(n + 1, counts.across, grid->nx, request->ni, TF_WIDEST) - box->i;
+            tile.wet_cells = 0;
+            TF_EACH_COLUMN (column, *box, grid->nx)
                 tile.wet_cells += grid->levels[TF_T][column];
-                t->column_of[column % grid->nx] = n;
-                t->band_of[column / grid->nx] = band;
-            }
-            t->lookup[band * t->across + n] = tile.wet_cells ? t->count : -1;
             if (tile.wet_cells)
-                t->tiles[t->count++] = tile;
+                TF_APPEND(pool, t->tiles, t->count, tile);
         }
+        t->band_start[++t->bands] = t->count;
+    }
+    return TF_OK;
 }
 
 static struct tf_box joined(struct tf_box a, struct tf_box b)
@@ -131,46 +151,72 @@ static void share_out(struct tf_tiling *t, struct tf_pool *pool, int first_rank,
     for (int tile = 0; tile < t->count; tile++)
         order[tile] = &t->tiles[tile];
     deal(order, t->count, first_rank, ranks);
+}
+
+int tf_tiling_make(struct tf_tiling *t, struct tf_pool *pool, const struct tf_grid *grid,
+                   struct tf_tiling_request request, struct tf_error *err)
+{
+    *t = (struct tf_tiling){.grid = grid,
+                            .rank = request.rank,
+                            .band_of = TF_NEW(pool, int, grid->ny),
+                            .band_start = TF_NEW(pool, int, grid->ny + 1)};
+    if (request.whole_rows)
+        request.ni = 0;
+    for (int n = 0, south = 0; n < request.stripe_count; south += request.stripes[n++].rows)
+        if (request.stripes[n].rows)
+            TF_TRY(add_stripe(t, pool, south, request.stripes[n], &request, err));
+    if (!request.stripe_count) {
+        TF_TRY(add_stripe(t, pool, 0, (struct tf_stripe){grid->ny, request.tiles, request.max_ni},
+                          &request, err));
+        share_out(t, pool, request.first_rank, request.ranks);
+    }
     for (int tile = 0; tile < t->count; tile++)
         if (t->tiles[tile].rank == t->rank) {
             TF_APPEND(pool, t->own, t->own_count, tile);
             t->window = joined(t->window, t->tiles[tile].box);
             tf_tiling_visit_rim(t, tile, widen_window, t);
         }
+    return TF_OK;
 }
 
-int tf_tiling_make(struct tf_tiling *tiling, struct tf_pool *pool, const struct tf_grid *grid,
-                   struct tf_tiling_request request, struct tf_error *err)
+static int beside(const void *key, const void *tile)
 {
-    *tiling = (struct tf_tiling){.grid = grid, .rank = request.rank};
-    const long fewest =
-        request.max_cells ? tf_divide_up(tf_grid_columns(grid) * grid->nz, request.max_cells) : 1;
-    request.tiles = fewest > request.tiles ? fewest : request.tiles;
-    if (request.whole_rows) {
-        request.ni = 0;
-        tiling->across = 1;
-        tiling->bands = (int)(request.nj ? tf_divide_up(grid->ny, request.nj)
-                                         : tf_min(grid->ny, (int)request.tiles));
-    } else if (request.ni) {
-        tiling->across = (int)tf_divide_up(grid->nx, request.ni);
-        tiling->bands = (int)tf_divide_up(grid->ny, request.nj);
-    } else {
-        choose_counts(tiling, request.tiles, request.max_ni);
-    }
-    if ((long)tiling->across * tiling->bands > TF_MAX_TILES)
-        return tf_fail(err, TF_EINPUT,
-                       "%d x %d tiles are past the limit of %d; give a larger --tile",
-                       tiling->across, tiling->bands, TF_MAX_TILES);
-    make_tiles(tiling, pool, request.ni, request.nj);
-    share_out(tiling, pool, request.first_rank, request.ranks);
-    return TF_OK;
+    const int i = *(const int *)key;
+    const struct tf_box box = ((const struct tf_tile *)tile)->box;
+    return (i >= box.i + box.ni) - (i < box.i);
 }
 
 int tf_tiling_find(const struct tf_tiling *tiling, long column)
 {
-    const int nx = tiling->grid->nx;
-    return tiling
-        ->lookup[tiling->band_of[column / nx] * tiling->across + tiling->column_of[column % nx]];
+    const int nx = tiling->grid->nx, i = (int)(column % nx),
+              *start = &tiling->band_start[tiling->band_of[column / nx]];
+    const struct tf_tile *found =
+        bsearch(&i, tiling->tiles + start[0], start[1] - start[0], sizeof *found, beside);
+    return found ? (int)(found - tiling->tiles) : -1;
+}
+
+struct neighbours {
+    const struct tf_tiling *tiling;
+    const struct tf_tile *of;
+    bool foreign;
+};
+
+static void meet_neighbour(void *context, int i, int j)
+{
+    struct neighbours *n = context;
+    const long column = tf_grid_source(n->tiling->grid, TF_T, i, j, NULL);
+    const int tile = column < 0 ? -1 : tf_tiling_find(n->tiling, column);
+    n->foreign |= tile >= 0 && (n->tiling->tiles[tile].rank != n->of->rank ||
+                                n->tiling->tiles[tile].home != n->of->home);
+}
+
+void tf_tiling_find_borders(struct tf_tiling *tiling)
+{
+    TF_EACH_TILE (tile, tiling) {
+        struct neighbours neighbours = {tiling, &tiling->tiles[tile]};
+        tf_tiling_visit_rim(tiling, tile, meet_neighbour, &neighbours);
+        tiling->tiles[tile].borders = neighbours.foreign;
+    }
 }
 
 void tf_tiling_visit_rim(const struct tf_tiling *tiling, int tile,

@@ -166,7 +166,7 @@ static int diagnose(struct tf_ranks *ranks, struct tf_pool *pool, const struct t
     (void)continued;
     struct diagnosis *d = TF_NEW(pool, struct diagnosis, 1);
     TF_TRY(tf_agree(ranks, read_input(d, pool, ranks, c, err), err));
-    TF_TRY(tf_domain_start(&d->domain, pool, ranks, &options->runtime, err));
+    TF_TRY(tf_domain_start(&d->domain, pool, ranks, &options->runtime, NULL, err));
     TF_TRY(tf_agree(ranks, prepare(d, pool, err), err));
     TF_TRY(tf_flow_new(&d->flow, pool, &d->domain.geometry, &d->domain.source,
                        (struct tf_flow_options){0}, err));

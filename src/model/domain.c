@@ -205,12 +205,16 @@ int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct 
 }
 
 int tf_domain_start(struct tf_domain *domain, struct tf_pool *pool, struct tf_ranks *ranks,
-                    const struct tf_runtime_options *options, struct tf_error *err)
+                    const struct tf_runtime_options *options, const struct tf_rehearsal *rehearsal,
+                    struct tf_error *err)
 {
-    TF_TRY(tf_runtime_start(&domain->runtime, pool, ranks, options, err));
+    struct tf_runtime_options own = *options;
+    own.unrehearsed = !rehearsal || domain->fluid;
+    TF_TRY(tf_runtime_start(&domain->runtime, pool, ranks, &own, err));
     TF_TRY(domain->fluid
                ? tf_runtime_bands(&domain->runtime, pool, &domain->grid, 1, &domain->tiling, err)
-               : tf_runtime_tile(&domain->runtime, pool, &domain->grid, &domain->tiling, err));
+               : tf_runtime_tile(&domain->runtime, pool, &domain->grid, rehearsal, &domain->tiling,
+                                 err));
     return tf_agree(
         ranks, tf_geometry_new(&domain->geometry, pool, &domain->runtime, &domain->tiling, err),
         err);

@@ -12,6 +12,7 @@ struct tf_domain {
     struct tf_inventory *stored; /* NULL unless the flow is in files */
     struct tf_fluid *fluid;      /* NULL without dynamics */
     struct tf_flow_source source;
+
     struct tf_runtime runtime;
     struct tf_tiling tiling;
     struct tf_geometry geometry;
@@ -25,9 +26,10 @@ int tf_domain_read(struct tf_domain *domain, struct tf_pool *pool, const struct 
                    const struct tf_case *c, enum tf_purpose purpose,
                    const struct tf_dataset *restart, struct tf_error *err);
 
-/* Collective. Starts the runtime, and puts the grid on its tiles. */
+/* Collective. Starts the runtime, and puts the grid on its tiles. `rehearsal` may be NULL. */
 int tf_domain_start(struct tf_domain *domain, struct tf_pool *pool, struct tf_ranks *ranks,
-                    const struct tf_runtime_options *options, struct tf_error *err);
+                    const struct tf_runtime_options *options, const struct tf_rehearsal *rehearsal,
+                    struct tf_error *err);
 
 /* Collective. A new summary, with what all commands report. */
 json_t *tf_domain_summary(const struct tf_domain *domain, double volume);

@@ -91,6 +91,16 @@ json_t *tf_summary_of_runtime(const struct tf_runtime *runtime)
     return summary;
 }
 
+json_t *tf_summary_of_activity(struct tf_activity activity)
+{
+    json_t *workers = json_array();
+    for (const struct tf_toil *w = activity.workers; w < activity.workers + activity.count; w++)
+        json_array_append_new(workers, json_pack("{si ss ss sI sf}", "rank", w->rank, "kind",
+                                                 w->kind, "name", w->name, "tasks",
+                                                 (json_int_t)w->tasks, "busy", w->seconds));
+    return json_pack("{so sf}", "workers", workers, "bytes_moved", activity.bytes_moved);
+}
+
 int tf_summary_write(const json_t *summary, const char *folder, struct tf_error *err)
 {
     struct tf_pool pool = {0};

@@ -6,6 +6,7 @@
 #include "grid/atlas.h"
 #include "io/series.h"
 #include "model/clock.h"
+#include "runtime/activity.h"
 #include "transport/tracer.h"
 
 /* A schema with the title and the axis of time, which counts seconds from the clock's start. */
@@ -89,6 +90,7 @@ int tf_tracer_file_put_deposits(const struct tf_tracer_file *file, const struct 
 
 /* Collective. A new summary of the workers, their tasks and the versions. */
 json_t *tf_summary_of_runtime(const struct tf_runtime *runtime);
+json_t *tf_summary_of_activity(struct tf_activity activity);
 
 /* Writes a JSON file whole, or not at all. */
 int tf_summary_write(const json_t *summary, const char *folder, struct tf_error *err);

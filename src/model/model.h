@@ -21,6 +21,7 @@ struct tf_options {
     bool overwrite, trace;
     const char *restart;    /* or NULL */
     long steps;             /* to stop after, or TF_UNSET */
+    long warm_up;           /* steps that are not timed */
     const atomic_int *stop; /* becomes nonzero to ask for a restart file and an early end */
     double began;           /* on tf_wall_seconds' clock */
 

@@ -15,6 +15,8 @@ struct loop {
     struct tf_ranks *ranks;
     struct tf_clock first, looked; /* at the start, and at the last look */
     long last_step;
+    long untimed;      /* steps, */
+    double timed_from; /* and when they had ended */
     int steps_per_look;
     double next_output, next_restart;
     double deadline, looked_at, slowest_look; /* wall seconds */
@@ -25,8 +27,8 @@ struct loop {
 static int steps_per_look(const struct tf_model *m)
 {
     const struct tf_runtime *runtime = &m->domain.runtime;
-    double cores = runtime->cpus + CORES_PER_GPU * (runtime->cuda + runtime->opencl);
-    tf_ranks_sum(runtime->ranks, &cores, 1);
+    const struct tf_workers workers = tf_runtime_workers(runtime);
+    const double cores = workers.cpus + CORES_PER_GPU * workers.gpus;
     const double updates =
         (double)tf_grid_wet_cells(&m->domain.grid) *
         (m->transport.count + (m->dynamics || m->physics.any ? PHYSICS_AS_TRACERS : 0));
@@ -93,7 +95,7 @@ static int step(struct loop *loop, struct tf_error *err)
     struct tf_flow_state flow;
     const double began = next.elapsed,
                  dt = tf_clock_advance(&next, fmin(loop->next_output, next_turn(m)));
-    tf_runtime_mark_step(next.steps);
+    tf_runtime_mark_step(&m->domain.runtime, next.steps);
     if ((m->dynamics ? tf_dynamics_step(m->dynamics, dt, &flow, err)
                      : tf_flow_at(&m->flow,
                                   next.start + began +
@@ -161,9 +163,19 @@ static int write_due_restart(struct loop *loop, struct tf_error *err)
     return TF_OK;
 }
 
+static void start_timing(struct loop *loop)
+{
+    tf_activity_begin(&loop->model->domain.runtime);
+    loop->untimed = loop->model->clock.steps;
+    loop->timed_from = tf_wall_seconds();
+}
+
 static int step_on(struct loop *loop, struct tf_error *err)
 {
+    const long warm_up = loop->model->options->warm_up;
     while (!ended(loop)) {
+        if (warm_up && loop->model->clock.steps == loop->first.steps + warm_up)
+            start_timing(loop);
         TF_TRY(step(loop, err));
         if ((loop->model->clock.steps - loop->first.steps) % loop->steps_per_look == 0)
             TF_TRY(look(loop, err));
@@ -214,12 +226,28 @@ static struct loop begin_loop(struct tf_model *m)
         .closing = fmax(0.02 * limit, 0.5 + bytes / 50e6)};
 }
 
+static int check_traced_steps(const struct tf_model *m, struct tf_error *err)
+{
+    const struct tf_options *options = m->options;
+    const struct tf_clock *clock = &m->clock;
+    const double left = ceil((clock->end - clock->elapsed) / clock->dt - 1e-6);
+    const long first = clock->steps + 1,
+               last = clock->steps +
+                      (long)fmin(left, options->steps == TF_UNSET ? left : (double)options->steps);
+    if (options->runtime.first_traced &&
+        (options->runtime.first_traced > last || options->runtime.last_traced < first))
+        return tf_fail(err, TF_EINPUT, "--trace-steps: this run takes the steps %ld-%ld", first,
+                       last);
+    return TF_OK;
+}
+
 static int run(struct tf_ranks *ranks, struct tf_pool *pool, const struct tf_case *c,
                const struct tf_options *options, bool continued, json_t **summary,
                struct tf_error *err)
 {
     struct tf_model *m = TF_NEW(pool, struct tf_model, 1);
     TF_TRY(tf_model_open(m, pool, ranks, c, options, err));
+    TF_TRY(check_traced_steps(m, err));
     if (options->ready)
         options->ready(options->observer, m);
     TF_TRY(tf_output_open(m, pool, continued, err));
@@ -227,16 +255,19 @@ static int run(struct tf_ranks *ranks, struct tf_pool *pool, const struct tf_cas
     struct loop loop = begin_loop(m);
     if (!ended(&loop) && resume_window(&loop, continued, err) != TF_OK)
         return TF_ERUN;
-    const double began = tf_wall_seconds();
+    start_timing(&loop);
+    const double setup = loop.timed_from - options->began;
     if (step_on(&loop, err) != TF_OK)
         return TF_ERUN;
-    const double stepping = tf_wall_seconds() - began;
+    const double stepping = tf_wall_seconds() - loop.timed_from;
+    const struct tf_activity activity = tf_activity_so_far(&m->domain.runtime, pool);
     if (write_last_files(&loop, err) != TF_OK || tf_model_summarise(m, summary, err) != TF_OK)
         return TF_ERUN;
-    json_object_set_new(
-        *summary, "seconds",
-        json_pack("{sf sf}", "setup", began - options->began, "stepping", stepping));
-    json_object_set_new(*summary, "steps_taken", json_integer(m->clock.steps - loop.first.steps));
+    json_object_update_new(
+        *summary, json_pack("{s{sf sf} sI sI so}", "seconds", "setup", setup, "stepping", stepping,
+                            "steps_taken", (json_int_t)(m->clock.steps - loop.first.steps),
+                            "steps_timed", (json_int_t)(m->clock.steps - loop.untimed), "activity",
+                            tf_summary_of_activity(activity)));
     return TF_OK;
 }
 

@@ -5,6 +5,7 @@
 #include "model/tracers.h"
 
 #include <math.h>
+#include <string.h>
 
 #define SAFETY 0.95    /* at the very limit, diffusion no longer damps the shortest wave */
 #define AB2_SAFETY 0.5 /* beyond it, Adams-Bashforth may make new extrema */
@@ -212,6 +213,60 @@ static int choose_step(struct tf_model *m, struct tf_pool *pool, struct tf_error
     return TF_OK;
 }
 
+static int make_flow(struct tf_model *m, struct tf_pool *pool, double period, bool correct,
+                     struct tf_error *err)
+{
+    const struct tf_domain *domain = &m->domain;
+    const struct tf_case *c = domain->c;
+    correct &= c->flow.correction == TF_UNSET;
+    return tf_flow_new(&m->flow, pool, &domain->geometry, &domain->source,
+                       domain->grid.region
+                           ? (struct tf_flow_options){NAN, NAN, period, correct}
+                           : (struct tf_flow_options){c->diffusion.lateral, c->diffusion.vertical,
+                                                      period, domain->stored && correct,
+                                                      tf_physics_reads_hydrography(&m->physics),
+                                                      c->diffusion.width},
+                       err);
+}
+
+/* A copy of the model as it is before it has fields. Its results are thrown away, so it needs
+ * neither a stable step nor a consistent flow. */
+struct understudy {
+    const struct tf_model *original;
+    const struct setup *setup;
+    struct tf_model *m;
+};
+
+static int build_understudy(void *self, struct tf_pool *pool, struct tf_runtime *runtime,
+                            const struct tf_tiling *tiling, struct tf_error *err)
+{
+    struct understudy *u = self;
+    struct tf_model *m = u->m = TF_NEW(pool, struct tf_model, 1);
+    *m = *u->original;
+    const int count = m->domain.c->tracers.count;
+    const struct setup s = {.tracers = TF_NEW(pool, struct tf_tracer, count)};
+    memcpy(s.tracers, u->setup->tracers, count * sizeof *s.tracers);
+    m->domain.tiling = *tiling;
+    TF_TRY(tf_geometry_new(&m->domain.geometry, pool, runtime, tiling, err));
+    TF_TRY(make_fields(m, &s, pool, err));
+    return make_flow(m, pool, 0, false, err);
+}
+
+static int step_understudy(void *self, long number, struct tf_error *err)
+{
+    const struct understudy *u = self;
+    struct tf_model *m = u->m;
+    const double now = m->clock.start + m->clock.elapsed, dt = 1e-3;
+    struct tf_flow_state flow;
+    TF_TRY(tf_flow_at(&m->flow, now, dt, now, &flow, err));
+    if (number == 1) {
+        TF_TRY(tf_field_load(&m->transport.q, u->setup->initial, m->transport.count, err));
+        TF_TRY(tf_rim_advance(&m->transport.rim, now, now, err));
+    }
+    return tf_ocean_step(&m->ocean, &flow, NULL,
+                         (struct tf_moment){number, m->clock.start, m->clock.elapsed, dt}, err);
+}
+
 int tf_model_open(struct tf_model *m, struct tf_pool *pool, struct tf_ranks *ranks,
                   const struct tf_case *c, const struct tf_options *options, struct tf_error *err)
 {
@@ -219,18 +274,12 @@ int tf_model_open(struct tf_model *m, struct tf_pool *pool, struct tf_ranks *ran
     struct tf_domain *domain = &m->domain;
     m->options = options;
     TF_TRY(tf_agree(ranks, read_input(m, &s, pool, ranks, c, err), err));
-    TF_TRY(tf_domain_start(domain, pool, ranks, &options->runtime, err));
+    const struct tf_rehearsal rehearsal = {build_understudy, step_understudy,
+                                           &(struct understudy){m, &s}};
+    TF_TRY(tf_domain_start(domain, pool, ranks, &options->runtime, &rehearsal, err));
     TF_TRY(tf_agree(ranks, make_fields(m, &s, pool, err), err));
     if (!m->dynamics)
-        TF_TRY(tf_flow_new(
-            &m->flow, pool, &domain->geometry, &domain->source,
-            domain->grid.region
-                ? (struct tf_flow_options){NAN, NAN, s.period, c->flow.correction == TF_UNSET}
-                : (struct tf_flow_options){c->diffusion.lateral, c->diffusion.vertical, s.period,
-                                           domain->stored && c->flow.correction == TF_UNSET,
-                                           tf_physics_reads_hydrography(&m->physics),
-                                           c->diffusion.width},
-            err));
+        TF_TRY(make_flow(m, pool, s.period, true, err));
     TF_TRY(tf_agree(ranks, load_state(m, &s, pool, err), err));
     /* Memory is only promised until it is touched; better to find it lacking before results are
      * replaced. */

@@ -228,7 +228,9 @@ static int solve(struct tf_ranks *ranks, struct tf_pool *pool, const struct tf_c
         ranks,
         tf_problem_read(&s->problem, pool, &options->solve, ranks->memory * ranks->count, err),
         err));
-    TF_TRY(tf_runtime_start(&s->runtime, pool, ranks, &options->runtime, err));
+    struct tf_runtime_options own = options->runtime;
+    own.unrehearsed = true;
+    TF_TRY(tf_runtime_start(&s->runtime, pool, ranks, &own, err));
     TF_TRY(tf_agree(ranks, make_blocks(s, pool, err), err));
 
     const double setup = tf_wall_seconds() - options->began;

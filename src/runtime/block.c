@@ -53,6 +53,7 @@ int tf_blocks_reserve(struct tf_block *blocks, const size_t doubles[], int count
         starpu_variable_data_register(&blocks[n].handle, STARPU_MAIN_RAM, (uintptr_t)next,
                                       doubles[n] * sizeof *next);
         starpu_data_set_name(blocks[n].handle, name);
+        blocks[n].bytes = doubles[n] * sizeof *next;
     }
     tf_pool_defer(pool, release_storage, storage);
     return TF_OK;
@@ -63,6 +64,7 @@ int tf_workspace_new(struct tf_block **block, struct tf_pool *pool, struct tf_ru
 {
     *block = TF_NEW(pool, struct tf_block, 1);
     (*block)->layout = (struct tf_layout){.component = length, .column_mask = -1};
+    (*block)->place = tf_place_in_turn(runtime->engine);
     return tf_blocks_reserve(*block, &(size_t){length * components}, 1, pool, runtime, name, false,
                              err);
 }
@@ -78,11 +80,23 @@ struct tf_block *tf_block_new(struct tf_pool *pool, const char *name, int ni, in
     struct tf_block *block = TF_NEW(pool, struct tf_block, 1);
     block->layout = (struct tf_layout){
         .component = (long)ni * nj * nk, .row = ni * nk, .level = ni, .column_mask = -1};
-    starpu_variable_data_register(&block->handle, -1, 0,
-                                  block->layout.component * components * sizeof(double));
+    block->bytes = block->layout.component * components * sizeof(double);
+    starpu_variable_data_register(&block->handle, -1, 0, block->bytes);
     starpu_data_set_name(block->handle, name);
     tf_pool_defer(pool, forget, block);
     return block;
+}
+
+void tf_block_locate(const struct tf_block *block, struct tf_box box)
+{
+    starpu_data_set_coordinates(block->handle, 2, box.i, box.j);
+}
+
+void tf_block_settle(struct tf_block *block, const struct tf_runtime *runtime,
+                     const struct tf_tiling *tiling, int tile)
+{
+    block->place = tf_place_of_tile(runtime->engine, tiling, tile);
+    tf_block_locate(block, tiling->tiles[tile].box);
 }
 
 double *tf_block_acquire(struct tf_block *block, enum starpu_data_access_mode mode)
@@ -151,10 +165,16 @@ void tf_block_expect_on_host(const struct tf_block *block)
         copy_to(block, STARPU_MAIN_RAM);
 }
 
-void tf_block_expect_in_task(const struct tf_block *block)
+void tf_block_expect_at(const struct tf_block *block, const struct tf_runtime *runtime, int home)
 {
-    if (starpu_worker_get_count() == 1 && starpu_cpu_worker_get_count() == 0)
-        copy_to(block, (int)starpu_worker_get_memory_node(0));
+    copy_to(block, (int)runtime->engine->homes[home].node);
+}
+
+void tf_block_expect_in_task(const struct tf_block *block, const struct tf_runtime *runtime)
+{
+    const struct tf_workers workers = tf_runtime_own_workers(runtime);
+    if (workers.gpus == 1 && workers.cpus == 0)
+        tf_block_expect_at(block, runtime, block->place.home);
 }
 
 long tf_tags_take(struct tf_runtime *runtime, int count)

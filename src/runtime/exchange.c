@@ -1,8 +1,9 @@
 #include "runtime/exchange.h"
 
-/* The columns of one tile that one rank needs. Both ends build the same list. */
+/* The columns of one tile that another rank needs, or one home of its own. Both ends build the same
+ * list. */
 struct edge {
-    int tile, to_rank;
+    int tile, to_rank, to_home;
     int entries;
     double *columns;
     struct tf_block *table, *block;
@@ -32,14 +33,14 @@ struct planning {
     bool sideways;
 };
 
-static struct edge *find_edge(const struct planning *p, int tile, int to_rank)
+static struct edge *find_edge(const struct planning *p, int tile, int to_rank, int to_home)
 {
     struct edge **link = &p->exchange->edges[tile];
-    while (*link && (*link)->to_rank != to_rank)
+    while (*link && ((*link)->to_rank != to_rank || (*link)->to_home != to_home))
         link = &(*link)->next;
     if (!*link) {
         *link = TF_NEW(p->pool, struct edge, 1);
-        **link = (struct edge){.tile = tile, .to_rank = to_rank};
+        **link = (struct edge){.tile = tile, .to_rank = to_rank, .to_home = to_home};
     }
     return *link;
 }
@@ -82,10 +83,11 @@ static void plan_column(void *context, int i, int j)
               from_j = beyond_y ? j : (int)(column / grid->nx);
     if ((beyond_x && beyond_y) || (from == to && from_i == i && from_j == j))
         return;
-    if (from->rank != tiling->rank && to->rank != tiling->rank)
+    if ((from->rank != tiling->rank && to->rank != tiling->rank) || from->rank == TF_NOBODY ||
+        to->rank == TF_NOBODY)
         return;
 
-    struct edge *edge = find_edge(p, from_tile, to->rank);
+    struct edge *edge = find_edge(p, from_tile, to->rank, from->rank == to->rank ? to->home : 0);
     const int position = edge->entries / PACK_ENTRIES;
     const int packed[PACK_ENTRIES] = {
         [PACK_I] = from_i - from->box.i, [PACK_J] = from_j - from->box.j};
@@ -131,6 +133,7 @@ struct tf_exchange *tf_exchange_new(struct tf_pool *pool, const struct tf_field 
         for (struct edge *edge = x->edges[tile]; edge; edge = edge->next) {
             edge->block = tf_block_new(pool, "edge", edge->entries / PACK_ENTRIES, 1,
                                        tiling->grid->nz, like->components);
+            tf_block_locate(edge->block, tiling->tiles[tile].box);
             if (tiling->tiles[tile].rank == tiling->rank)
                 edge->table = table_with_runs(pool, "edge columns", edge->columns, edge->entries,
                                               (int[PACK_ENTRIES]){[PACK_I] = 1}, PACK_ENTRIES);
@@ -140,12 +143,6 @@ struct tf_exchange *tf_exchange_new(struct tf_pool *pool, const struct tf_field 
             table_with_runs(pool, "halo columns", x->fillings[n].columns, x->fillings[n].entries,
                             (int[HALO_ENTRIES]){[HALO_I] = 1, [HALO_POSITION] = 1}, HALO_ENTRIES);
     return x;
-}
-
-bool tf_exchange_sends(const struct tf_exchange *exchange, int tile)
-{
-    const struct edge *edge = exchange->edges[tile];
-    return edge && (edge->next || edge->to_rank != exchange->tiling->rank);
 }
 
 static void submit_edge(const struct tf_exchange *x, const struct edge *edge,
@@ -166,6 +163,8 @@ static void submit_edge(const struct tf_exchange *x, const struct edge *edge,
             .columns = edge->table, .field = field->blocks[edge->tile], .edge = edge->block});
     if (edge->to_rank != tiling->rank)
         tf_block_send(edge->block, edge->to_rank, tag);
+    else if (edge->to_home != tiling->tiles[edge->tile].home)
+        tf_block_expect_at(edge->block, field->runtime, edge->to_home);
 }
 
 void tf_exchange_submit(const struct tf_exchange *exchange, const struct tf_field *field)

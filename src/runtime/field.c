@@ -60,8 +60,7 @@ int tf_field_new(struct tf_field *field, struct tf_pool *pool, struct tf_runtime
     runtime->components += rank == TF_VOLUME ? components : 0;
     TF_TRY(tf_blocks_reserve(blocks, lengths, tiling->own_count, pool, runtime, name, true, err));
     TF_EACH_TILE (tile, tiling)
-        starpu_data_set_coordinates(field->blocks[tile]->handle, 2, tiling->tiles[tile].box.i,
-                                    tiling->tiles[tile].box.j);
+        tf_block_settle(field->blocks[tile], runtime, tiling, tile);
     return TF_OK;
 }
 

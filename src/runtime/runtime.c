@@ -48,10 +48,10 @@ static int start_starpu(struct tf_runtime *runtime, struct tf_pool *pool, struct
     struct starpu_conf conf;
     starpu_conf_init(&conf);
     TF_TRY(tf_cpu_choose(runtime, runtime->options.simd, err));
-    TF_TRY(tf_choose_policy(runtime, pool, err));
+    TF_TRY(tf_choose_policy(&conf, runtime, pool, err));
     TF_TRY(tf_choose_workers(&conf, runtime, err));
     TF_TRY(tf_trace_prepare(runtime, pool, err));
-    conf.sched_policy_name = runtime->scheduler;
+
     conf.catch_signals = 0;
     conf.will_use_mpi = runtime->ranks->count > 1;
     TF_TRY(tf_agree(runtime->ranks, TF_OK, err));
@@ -76,6 +76,7 @@ static int start(struct tf_runtime *runtime, struct tf_pool *pool, struct tf_err
     runtime->cpus = (int)starpu_cpu_worker_get_count();
     runtime->cuda = (int)starpu_cuda_worker_get_count();
     runtime->opencl = (int)starpu_opencl_worker_get_count();
+    tf_homes_find(runtime->engine);
     tf_codelets_make(runtime, pool);
     tf_cpu_prepare(runtime, pool);
     tf_pool_defer(pool, stop, runtime);
@@ -92,12 +93,6 @@ int tf_runtime_start(struct tf_runtime *runtime, struct tf_pool *pool, struct tf
     *runtime = (struct tf_runtime){.ranks = ranks, .options = *options};
     runtime->engine = TF_NEW(pool, struct tf_engine, 1);
     return tf_agree(ranks, start(runtime, pool, err), err);
-}
-
-void tf_runtime_mark_step(long step)
-{
-    starpu_iteration_pop();
-    starpu_iteration_push((unsigned long)step);
 }
 
 void tf_engine_fail(struct tf_engine *engine, const char *what, const char *why)

@@ -12,8 +12,10 @@ struct tf_runtime_options {
     const char *gpu_api; /* each NULL for the default */
     const char *scheduler;
     const char *simd;
-    int tile_ni, tile_nj; /* 0 for automatic, TF_ONE_TILE for one per rank */
-    const char *trace;    /* the folder for a trace, which must exist */
+    int tile_ni, tile_nj;           /* 0 for automatic, TF_ONE_TILE for one per rank */
+    const char *trace;              /* the folder for a trace, which must exist */
+    long first_traced, last_traced; /* steps; 0 for the whole command */
+    bool unrehearsed; /* whether the work cannot be timed beforehand, and so cannot be shared out */
 };
 #define TF_ONE_TILE (-1)
 #define TF_RUNTIME_DEFAULTS ((struct tf_runtime_options){.cpus = TF_DEFAULT, .gpus = TF_DEFAULT})
@@ -42,24 +44,36 @@ struct tf_runtime {
 int tf_runtime_start(struct tf_runtime *runtime, struct tf_pool *pool, struct tf_ranks *ranks,
                      const struct tf_runtime_options *options, struct tf_error *err);
 
-/* Collective. Tiles a grid as the options ask, or as suits the workers. */
-int tf_runtime_tile(const struct tf_runtime *runtime, struct tf_pool *pool,
-                    const struct tf_grid *grid, struct tf_tiling *tiling, struct tf_error *err);
+/* The work to come, for trying out on a few rows of the grid. Neither call is collective. */
+struct tf_rehearsal {
+    /* Makes all fields, which last as long as the pool. */
+    int (*build)(void *self, struct tf_pool *pool, struct tf_runtime *runtime,
+                 const struct tf_tiling *tiling, struct tf_error *err);
+    int (*step)(void *self, long number, struct tf_error *err); /* counted from 1 */
+    void *self;
+};
 
-/* Collective. The workers of all ranks. */
+/* Collective. Tiles a grid as the options ask, or as suits the workers, and gives each tile a home.
+ * `rehearsal` may be NULL. */
+int tf_runtime_tile(struct tf_runtime *runtime, struct tf_pool *pool, const struct tf_grid *grid,
+                    const struct tf_rehearsal *rehearsal, struct tf_tiling *tiling,
+                    struct tf_error *err);
+
+/* The workers for bands and workspaces: of this rank, and (collective) of all. Under tileflow's
+ * policy, cores beside a GPU are not among them. */
 struct tf_workers {
     int cpus, gpus;
 };
+struct tf_workers tf_runtime_own_workers(const struct tf_runtime *runtime);
 struct tf_workers tf_runtime_workers(const struct tf_runtime *runtime);
 
 /* Collective. Cuts a grid into bands of whole rows, as high as the options' tiles or as suits the
  * workers, who have this many such grids to work on at once. */
-int tf_runtime_bands(const struct tf_runtime *runtime, struct tf_pool *pool,
-                     const struct tf_grid *grid, int grids, struct tf_tiling *tiling,
-                     struct tf_error *err);
+int tf_runtime_bands(struct tf_runtime *runtime, struct tf_pool *pool, const struct tf_grid *grid,
+                     int grids, struct tf_tiling *tiling, struct tf_error *err);
 
 /* Tasks submitted from now on belong to this step, in a trace. */
-void tf_runtime_mark_step(long step);
+void tf_runtime_mark_step(const struct tf_runtime *runtime, long step);
 
 /* Reports a task that has failed so far. */
 int tf_runtime_status(const struct tf_runtime *runtime, struct tf_error *err);
@@ -90,6 +104,9 @@ struct tf_devices {
 };
 struct tf_devices tf_cuda_devices(void);
 struct tf_devices tf_opencl_devices(bool fast);
+
+/* A home of tiles, in words; NULL past the last, and where there is no choice of homes. */
+const char *tf_runtime_home(const struct tf_runtime *runtime, struct tf_pool *pool, int home);
 
 /* A worker's description. */
 const char *tf_runtime_worker(struct tf_pool *pool, int worker);

@@ -29,6 +29,7 @@ void tf_sums_new(struct tf_sums *sums, struct tf_pool *pool, struct tf_runtime *
         struct tf_block **band = &sums->bands[tiling->tiles[tile].band];
         sums->partials[tile] = tf_block_new(pool, "row sums", SUM_WORDS, tiling->tiles[tile].box.nj,
                                             levels, components);
+        tf_block_settle(sums->partials[tile], runtime, tiling, tile);
         if (!*band)
             *band = sums->partials[tile];
     }

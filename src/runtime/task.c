@@ -3,7 +3,6 @@
 #include "base/numbers.h"
 #include "runtime/internal.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* Raise this when kernels change enough to outdate the timings that StarPU keeps. */
@@ -41,6 +40,7 @@ void tf_codelets_make(struct tf_runtime *runtime, struct tf_pool *pool)
         struct starpu_codelet *codelet = &runtime->engine->codelets[id];
         codelet->name = tf_kernels[id].name;
         codelet->model = model;
+        codelet->color = tf_trace_colour(id);
         codelet->nbuffers = STARPU_VARIABLE_NBUFFERS;
         codelet->cpu_funcs[0] = tf_cpu_run;
 #ifdef TF_HAVE_CUDA
@@ -100,21 +100,15 @@ static void name_handles(struct starpu_task *task, struct tf_call *call,
     }
 }
 
-void tf_call_begin(struct tf_call *call)
+/* The largest block is the one least worth moving. */
+static struct tf_place place_of(struct tf_engine *engine, struct tf_block *const blocks[],
+                                int count)
 {
-    call->worker = starpu_worker_get_id();
-    call->began = tf_wall_seconds();
-}
-
-/* A GPU is handed its next task before the last has ended. */
-static void end_call(void *argument)
-{
-    const struct tf_call *call = argument;
-    struct tf_worker_times *times = &call->runtime->engine->times[call->worker];
-    const double now = tf_wall_seconds();
-    times->tasks[call->kernel]++;
-    times->seconds[call->kernel] += now - fmax(call->began, times->last_end);
-    times->last_end = now;
+    const struct tf_block *largest = NULL;
+    for (int n = 0; n < count; n++)
+        if (blocks[n] && blocks[n]->place.known && (!largest || blocks[n]->bytes > largest->bytes))
+            largest = blocks[n];
+    return largest ? largest->place : tf_place_in_turn(engine);
 }
 
 const char *tf_kernel_name(enum tf_kernel_id kernel)
@@ -125,16 +119,6 @@ const char *tf_kernel_name(enum tf_kernel_id kernel)
 bool tf_kernel_writes(enum tf_kernel_id kernel, int buffer)
 {
     return tf_kernels[kernel].modes[buffer] & STARPU_W;
-}
-
-struct tf_kernel_time tf_kernel_time(const struct tf_runtime *runtime, enum tf_kernel_id kernel)
-{
-    struct tf_kernel_time total = {0};
-    for (int worker = 0; worker < STARPU_NMAXWORKERS; worker++) {
-        total.tasks += runtime->engine->times[worker].tasks[kernel];
-        total.seconds += runtime->engine->times[worker].seconds[kernel];
-    }
-    return total;
 }
 
 void tf_submit(struct tf_runtime *runtime, enum tf_kernel_id kernel, struct tf_work work,
@@ -153,7 +137,9 @@ void tf_submit(struct tf_runtime *runtime, enum tf_kernel_id kernel, struct tf_w
                          .launch = {work.ni + 2 * work.margin, work.nj + 2 * work.margin, work.nk},
                          .parts = work.parts ? work.parts : &whole,
                          .part_count = work.parts ? work.part_count : 1,
-                         .by_column = work.by_column};
+                         .by_column = work.by_column,
+                         .place = place_of(runtime->engine, blocks, tf_kernels[kernel].buffers)};
+    call->haste = work.urgent ? TF_URGENT : call->place.feeds ? TF_FEEDING : TF_LEISURELY;
     memcpy(call->args, args, tf_kernels[kernel].args_bytes);
 
     struct starpu_task *task = starpu_task_create();
@@ -162,13 +148,15 @@ void tf_submit(struct tf_runtime *runtime, enum tf_kernel_id kernel, struct tf_w
     task->cl_arg = call;
     task->cl_arg_size = sizeof *call;
     task->cl_arg_free = 1;
-    task->priority = work.urgent ? tf_min(1, starpu_sched_get_max_priority()) : STARPU_DEFAULT_PRIO;
-    task->epilogue_callback_func = end_call;
+    task->priority = tf_min((int)call->haste, starpu_sched_get_max_priority());
+    task->epilogue_callback_func = tf_call_end;
     task->epilogue_callback_arg = call;
     name_handles(task, call, blocks, work.margin);
     runtime->tasks++;
+    starpu_iteration_push(tf_max(call->place.tile, -1)); /* a trace's Subiteration */
     if (starpu_task_submit(task) != 0)
         tf_engine_fail(runtime->engine, tf_kernels[kernel].name, "no worker can run it");
+    starpu_iteration_pop();
 }
 
 struct tf_gpu_plan tf_gpu_plan(struct tf_call *call, int part, size_t scratch_limit)

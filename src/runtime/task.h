@@ -55,12 +55,6 @@ void tf_submit(struct tf_runtime *runtime, enum tf_kernel_id kernel, struct tf_w
 const char *tf_kernel_name(enum tf_kernel_id kernel);
 bool tf_kernel_writes(enum tf_kernel_id kernel, int buffer);
 
-/* What this rank's tasks of a kernel have taken, once they have all ended. */
-struct tf_kernel_time {
-    double tasks, seconds;
-};
-struct tf_kernel_time tf_kernel_time(const struct tf_runtime *runtime, enum tf_kernel_id kernel);
-
 /* For each kernel: union NAME_blocks, with a member for each buffer, and tf_submit_NAME. */
 #define TF_BLOCK_MEMBER(mode, name) struct tf_block *name;
 #define TF_SUBMITTER(name, shape, arrays)                                                          \

@@ -24,7 +24,81 @@ int tf_trace_prepare(struct tf_runtime *runtime, struct tf_pool *pool, struct tf
     setenv("STARPU_FXT_TRACE", "1", 1);
     setenv("STARPU_FXT_PREFIX", runtime->options.trace, 1);
     setenv("STARPU_FXT_SUFFIX", RECORDING, 1);
+    runtime->engine->tracing = !runtime->options.first_traced;
+    starpu_fxt_autostart_profiling(runtime->engine->tracing);
     return TF_OK;
+}
+
+/* No task is under way meanwhile, so a trace holds each whole or not at all. */
+void tf_trace_switch(const struct tf_runtime *runtime, bool on)
+{
+    if (!runtime->options.trace || runtime->engine->tracing == on)
+        return;
+    tf_runtime_drain();
+    (on ? starpu_fxt_start_profiling : starpu_fxt_stop_profiling)();
+    runtime->engine->tracing = on;
+}
+
+void tf_runtime_mark_step(const struct tf_runtime *runtime, long step)
+{
+    const struct tf_runtime_options *options = &runtime->options;
+    if (options->first_traced)
+        tf_trace_switch(runtime, step >= options->first_traced && step <= options->last_traced);
+    starpu_iteration_pop();
+    starpu_iteration_push((unsigned long)step);
+}
+
+/* From Okabe and Ito's set, which people with any colour vision can tell apart. */
+unsigned tf_trace_colour(enum tf_kernel_id kernel)
+{
+    enum {
+        CARRYING = 0x0072b2,
+        MIXING = 0x56b4e9,
+        SEAWATER = 0x009e73,
+        HALOS = 0xe69f00,
+        SUMS = 0xcc79a7,
+        FLOW = 0xf0e442,
+        SOLVING = 0xd55e00
+    };
+    static const unsigned colours[TF_KERNEL_COUNT] = {
+        [TF_KERNEL_adjust] = MIXING,
+        [TF_KERNEL_bond] = MIXING,
+        [TF_KERNEL_bottom_layer] = MIXING,
+        [TF_KERNEL_isoneutral] = MIXING,
+        [TF_KERNEL_laplacian] = MIXING,
+        [TF_KERNEL_tilt] = MIXING,
+        [TF_KERNEL_triads] = MIXING,
+        [TF_KERNEL_incline] = SEAWATER,
+        [TF_KERNEL_partial] = SEAWATER,
+        [TF_KERNEL_restratify] = SEAWATER,
+        [TF_KERNEL_smooth] = SEAWATER,
+        [TF_KERNEL_stratify] = SEAWATER,
+        [TF_KERNEL_triad_slopes] = SEAWATER,
+        [TF_KERNEL_ghosts] = HALOS,
+        [TF_KERNEL_halo] = HALOS,
+        [TF_KERNEL_pack] = HALOS,
+        [TF_KERNEL_accumulate] = SUMS,
+        [TF_KERNEL_audit] = SUMS,
+        [TF_KERNEL_combine] = SUMS,
+        [TF_KERNEL_probe] = SUMS,
+        [TF_KERNEL_stability] = SUMS,
+        [TF_KERNEL_total] = SUMS,
+        [TF_KERNEL_zonal] = SUMS,
+        [TF_KERNEL_accelerate] = FLOW,
+        [TF_KERNEL_continuity] = FLOW,
+        [TF_KERNEL_correct] = FLOW,
+        [TF_KERNEL_currents] = FLOW,
+        [TF_KERNEL_fill] = FLOW,
+        [TF_KERNEL_outflows] = FLOW,
+        [TF_KERNEL_project] = FLOW,
+        [TF_KERNEL_swell] = FLOW,
+        [TF_KERNEL_tendency] = FLOW,
+        [TF_KERNEL_thicken] = FLOW,
+        [TF_KERNEL_multigrid] = SOLVING,
+        [TF_KERNEL_unzip] = SOLVING,
+        [TF_KERNEL_zip] = SOLVING,
+    };
+    return colours[kernel] ? colours[kernel] : CARRYING;
 }
 
 static int merge(struct tf_pool *pool, int ranks, const char *folder, struct tf_error *err)
@@ -42,6 +116,7 @@ static int merge(struct tf_pool *pool, int ranks, const char *folder, struct tf_
     options->ninputfiles = (unsigned)ranks;
     options->dir = tf_format(pool, "%s", folder);
     options->no_acquire = 1;
+    options->use_task_color = 1;
     starpu_fxt_generate_trace(options);
     starpu_fxt_options_shutdown(options);
 #else

@@ -4,23 +4,28 @@
 
 #include <stdlib.h>
 
-#define DEFAULT_POLICY "lws"
-
 const char *tf_policy_names(struct tf_pool *pool)
 {
-    const char *names = NULL;
+    const char *names = TF_POLICY;
     for (struct starpu_sched_policy **p = starpu_sched_get_predefined_policies(); *p; p++)
-        names = names ? tf_format(pool, "%s, %s", names, (*p)->policy_name) : (*p)->policy_name;
+        names = tf_format(pool, "%s, %s", names, (*p)->policy_name);
     return names;
 }
 
 /* StarPU would only warn, and run another policy. */
-int tf_choose_policy(struct tf_runtime *runtime, struct tf_pool *pool, struct tf_error *err)
+int tf_choose_policy(struct starpu_conf *conf, struct tf_runtime *runtime, struct tf_pool *pool,
+                     struct tf_error *err)
 {
     if (runtime->options.scheduler)
         setenv("STARPU_SCHED", runtime->options.scheduler, 1);
-    const char *asked = getenv("STARPU_SCHED"), *name = asked ? asked : DEFAULT_POLICY;
-    runtime->scheduler = tf_format(pool, "%s", name);
+    const char *asked = getenv("STARPU_SCHED"), *name = asked ? asked : TF_POLICY;
+    conf->sched_policy_name = runtime->scheduler = tf_format(pool, "%s", name);
+    runtime->engine->homing = strcmp(name, TF_POLICY) == 0;
+    if (runtime->engine->homing) {
+        conf->sched_policy_name = NULL;
+        conf->sched_policy = tf_policy(runtime->engine);
+        return TF_OK;
+    }
     for (struct starpu_sched_policy **p = starpu_sched_get_predefined_policies(); *p; p++)
         if (strcmp((*p)->policy_name, name) == 0)
             return TF_OK;
@@ -39,7 +44,7 @@ static void deal_devices(unsigned ids[], int wanted, const struct tf_devices *de
         ids[n] = devices->ids[(ranks->node_rank * wanted + n) % devices->count];
 }
 
-static int choose_gpus(struct starpu_conf *conf, const struct tf_runtime *runtime,
+static int choose_gpus(struct starpu_conf *conf, const struct tf_runtime *runtime, bool all,
                        struct tf_error *err)
 {
     const struct tf_runtime_options *options = &runtime->options;
@@ -72,8 +77,11 @@ static int choose_gpus(struct starpu_conf *conf, const struct tf_runtime *runtim
                        !api   ? "GPUs"
                        : cuda ? "CUDA devices"
                               : "OpenCL devices");
+    const int ranks = runtime->ranks->node_count;
     if (wanted == TF_DEFAULT)
-        wanted = tf_min(devices.count, 1);
+        wanted = tf_min(devices.count, all ? tf_max(devices.count / ranks, 1) : 1);
+    if (wanted > 0)
+        runtime->engine->gpu_sharers = (int)tf_divide_up((long)ranks * wanted, devices.count);
     if (cuda) {
         conf->ncuda = wanted;
         conf->use_explicit_workers_cuda_gpuid = 1;
@@ -86,7 +94,9 @@ static int choose_gpus(struct starpu_conf *conf, const struct tf_runtime *runtim
     return TF_OK;
 }
 
-/* Stock policies lose more by moving tiles than the cores add, so a GPU works alone by default. */
+/* Left to itself, tileflow starts all that there is, and its rehearsal tells which are worth tiles.
+ * One core then stays free to submit, and one to drive each GPU. Without a rehearsal, or with a
+ * policy that would move tiles to and fro, a GPU works alone. */
 int tf_choose_workers(struct starpu_conf *conf, const struct tf_runtime *runtime,
                       struct tf_error *err)
 {
@@ -95,12 +105,14 @@ int tf_choose_workers(struct starpu_conf *conf, const struct tf_runtime *runtime
     if (conf->ncpus > STARPU_MAXCPUS)
         return tf_fail(err, TF_EINPUT, "--cpus %d: this StarPU was built for at most %d",
                        conf->ncpus, STARPU_MAXCPUS);
-    TF_TRY(choose_gpus(conf, runtime, err));
+    const struct tf_runtime_options *options = &runtime->options;
+    const bool all = runtime->engine->homing && !options->unrehearsed && !options->gpu_api &&
+                     options->gpus == TF_DEFAULT && conf->ncuda <= 0 && conf->nopencl <= 0;
+    TF_TRY(choose_gpus(conf, runtime, all, err));
     const int gpus = tf_max(conf->ncuda, 0) + tf_max(conf->nopencl, 0);
+    const int cores = runtime->machine.cores - tf_max(conf->reserve_ncpus, 0);
     if (conf->ncpus < 0)
-        conf->ncpus =
-            gpus ? 0
-                 : tf_min(runtime->machine.cores - tf_max(conf->reserve_ncpus, 0), STARPU_MAXCPUS);
+        conf->ncpus = tf_min(!gpus ? cores : all ? tf_max(cores - gpus - 1, 1) : 0, STARPU_MAXCPUS);
     if (conf->ncpus + gpus <= 0)
         return tf_fail(err, TF_EINPUT, "no workers: give --cpus or --gpus a number above 0");
     /* Workers that leave cores free are not bound, or runs side by side would all take the first.

@@ -106,7 +106,7 @@ static void submit_tile(const struct tf_transport *t, const struct tf_flow_state
             (union tilt_blocks){TF_FLOW_BLOCKS.heights = t->geometry->heights.blocks[tile],
                                 .q = blocks.q, .losses = blocks.losses});
     args.losing |= args.step.tilted;
-    work.urgent = tf_exchange_sends(t->exchange, tile);
+
     work.variant = 3 * args.step.advection + args.step.scheme;
     args.open = tf_rim_sides(t->q.tiling, tile);
     const struct tf_grid *grid = t->q.tiling->grid;
