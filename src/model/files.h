@@ -34,7 +34,8 @@ struct tf_zonal_quantity {
     const char *name, *units; /* of its zonal mean; or NULL, for none */
     double scale;
     struct tf_carried carried;
-    const char *parts[TF_PARTS]; /* the names of those that are written */
+    const char *parts[TF_PARTS];    /* the names of those that are written */
+    const struct tf_budget *budget; /* at the time of the record; or NULL, for none */
 };
 
 /* Gives its parts their usual names. */

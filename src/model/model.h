@@ -45,10 +45,13 @@ struct tf_output {
     double kept_until;   /* the last record that a continued run keeps */
     double written_until;
 
+    struct tf_sums ledger_sums;
     struct tf_job writer;
     struct {
         const struct tf_field *q, *integrals, *layers, *ledger, *thickness;
         double time, window_start, *since;
+        struct tf_unbooked *unbooked;
+        struct tf_budget *budgets;
     } record;
 };
 

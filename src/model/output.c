@@ -14,7 +14,8 @@ static void list_zonal_quantities(const struct tf_model *m, struct tf_zonal_file
         const struct tf_tracer *t = &m->transport.tracers[n];
         TF_APPEND(pool, file->quantities, file->count,
                   ((struct tf_zonal_quantity){n, t->name, t->units, t->scale,
-                                              tf_carried_of(pool, &m->domain.grid, t)}));
+                                              tf_carried_of(pool, &m->domain.grid, t),
+                                              .budget = &m->output.record.budgets[n]}));
         if (m->physics.active && (n == m->physics.temperature || n == m->physics.salinity))
             TF_APPEND(pool, file->quantities, file->count,
                       ((struct tf_zonal_quantity){
@@ -38,6 +39,10 @@ int tf_output_plan(struct tf_model *m, struct tf_pool *pool, struct tf_error *er
     tf_tracer_file_plan(&output->tracer_file, pool, c, &m->domain.grid, m->transport.tracers,
                         &m->clock);
     tf_extras_plan(&output->extras, pool, &m->ocean, &output->tracer_file);
+    output->record.unbooked = TF_NEW(pool, struct tf_unbooked, m->transport.count);
+    output->record.budgets = TF_NEW(pool, struct tf_budget, m->transport.count);
+    tf_sums_new(&output->ledger_sums, pool, q->runtime, q->tiling, 1,
+                m->transport.ledger.components);
     list_zonal_quantities(m, &output->zonal_file, pool);
     tf_zonal_file_plan(&output->zonal_file, pool, c->name, &m->clock);
     if (m->dynamics)
@@ -163,6 +168,7 @@ static int write_record(void *model, struct tf_error *err)
     const struct tf_tracer_file *file = &output->tracer_file;
     const double time = output->record.time;
     tf_sums_reduce(&m->zonal.sums);
+    tf_sums_reduce(&m->output.ledger_sums);
     int status = TF_OK;
     for (int part = 0; part < PARTS; part++) {
         struct tf_error later;
@@ -175,6 +181,10 @@ static int write_record(void *model, struct tf_error *err)
     TF_TRY(tf_control_file_flush(m, err));
     TF_TRY(tf_series_put(file->series, "time_bounds", 0,
                          (double[]){output->record.window_start, time}, err));
+    for (int n = 0; n < m->transport.count; n++)
+        output->record.budgets[n] =
+            tf_transport_budget(&m->transport, n, output->record.unbooked[n], &output->ledger_sums,
+                                tf_zonal_amount(&m->zonal, n));
     TF_TRY(tf_zonal_file_write(&output->zonal_file, time, err));
     return tf_series_commit(file->series, time, err);
 }
@@ -202,6 +212,7 @@ int tf_output_record(struct tf_model *m, bool last, struct tf_error *err)
         output->record.ledger =
             last ? &m->transport.ledger : copied(m, &m->transport.ledger, &output->ledger_copy);
     TF_TRY(tf_model_submit_zonal(m, err));
+    tf_sums_submit_field(&output->ledger_sums, &m->domain.geometry.regions, &m->transport.ledger);
     tf_extras_take(&output->extras, &m->ocean, !last);
     if (m->domain.grid.yield.read)
         output->record.thickness =
@@ -212,8 +223,10 @@ int tf_output_record(struct tf_model *m, bool last, struct tf_error *err)
             last ? &output->integrals : copied(m, &output->integrals, &output->integrals_copy);
     output->record.time = output->written_until = m->clock.elapsed;
     output->record.window_start = output->window_start;
-    for (int n = 0; n < m->transport.count; n++)
+    for (int n = 0; n < m->transport.count; n++) {
         output->record.since[n] = fmax(m->transport.tracers[n].mean_since, output->window_start);
+        output->record.unbooked[n] = tf_transport_unbooked(&m->transport, n);
+    }
     tf_job_start(&output->writer, write_record, m);
     return TF_OK;
 }

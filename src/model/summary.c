@@ -100,7 +100,8 @@ static int summarise(struct tf_model *m, struct tf_pool *pool, json_t **summary,
     json_object_update_new(*summary, common);
     struct tf_budget *budgets = TF_NEW(pool, struct tf_budget, transport->count);
     for (int n = 0; n < transport->count; n++)
-        budgets[n] = tf_transport_budget(transport, n, ledger, tf_zonal_amount(&m->zonal, n));
+        budgets[n] = tf_transport_budget(transport, n, tf_transport_unbooked(transport, n), ledger,
+                                         tf_zonal_amount(&m->zonal, n));
     for (int n = 0; n < transport->count && m->domain.tiling.rank == 0; n++) {
         const struct tf_tracer *tracer = &transport->tracers[n];
         if (json_object_set_new(tracers, tracer->name,

@@ -256,16 +256,24 @@ static double booked(const struct tf_sums *ledger, int tracer, int account)
            tf_sums_value(ledger, component + 1, TF_ALL, 0);
 }
 
+struct tf_unbooked tf_transport_unbooked(const struct tf_transport *t, int n)
+{
+    const struct tf_tracer *tracer = &t->tracers[n];
+    return (struct tf_unbooked){
+        tracer->source.sum + tracer->source.error, tracer->decayed.sum + tracer->decayed.error,
+        tf_grid_has_open_side(t->q.tiling->grid) ? tf_rim_gain(&t->rim, n) : 0};
+}
+
 struct tf_budget tf_transport_budget(const struct tf_transport *t, int n,
-                                     const struct tf_sums *ledger, double final)
+                                     struct tf_unbooked unbooked, const struct tf_sums *ledger,
+                                     double final)
 {
     const struct tf_tracer *tracer = &t->tracers[n];
     const double within = booked(ledger, n, LEDGER_DECAY);
-    const double source = (tracer->source.sum + tracer->source.error) + (tracer->age ? within : 0) +
-                          booked(ledger, n, LEDGER_RESTORED);
-    const double decay = tracer->age ? 0 : within + (tracer->decayed.sum + tracer->decayed.error);
-    const double ground = booked(ledger, n, LEDGER_GROUND),
-                 sides = tf_grid_has_open_side(t->q.tiling->grid) ? tf_rim_gain(&t->rim, n) : 0;
+    const double source =
+        unbooked.source + (tracer->age ? within : 0) + booked(ledger, n, LEDGER_RESTORED);
+    const double decay = tracer->age ? 0 : within + unbooked.decayed;
+    const double ground = booked(ledger, n, LEDGER_GROUND), sides = unbooked.sides;
     const double boundary = booked(ledger, n, LEDGER_BOUNDARY) + ground + sides,
                  scale = tracer->scale;
     return (struct tf_budget){

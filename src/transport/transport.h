@@ -68,9 +68,18 @@ void tf_transport_integrate(const struct tf_transport *transport, const struct t
 void tf_transport_copy(const struct tf_transport *transport, const struct tf_field *from,
                        const struct tf_field *to);
 
-/* Collective. `ledger` holds the sums of the ledger, and `final` is tracer n's amount now; both
- * count on rank 0 alone. */
+/* What the ledger leaves out of a budget. */
+struct tf_unbooked {
+    double source, decayed, sides;
+};
+
+/* Collective. Of tracer n now; with open sides it waits for the steps so far. */
+struct tf_unbooked tf_transport_unbooked(const struct tf_transport *transport, int n);
+
+/* For rank 0. `ledger` holds the sums of the ledger, and `final` is tracer n's amount, at the time
+ * of `unbooked`. */
 struct tf_budget tf_transport_budget(const struct tf_transport *transport, int n,
-                                     const struct tf_sums *ledger, double final);
+                                     struct tf_unbooked unbooked, const struct tf_sums *ledger,
+                                     double final);
 
 #endif
