@@ -48,7 +48,7 @@ libtileflow_la_SOURCES = \
     src/io/nest.h src/io/paje.c src/io/paje.h src/io/regrid.c src/io/regrid.h src/io/relief.c \
     src/io/relief.h src/io/schema.c src/io/schema.h src/io/series.c src/io/series.h \
     src/io/timeline.c src/io/timeline.h src/io/times.c src/io/times.h src/io/units.c \
-    src/io/units.h src/io/view.c src/io/view.h \
+    src/io/units.h src/io/view.c src/io/view.h src/io/readback.c src/io/readback.h \
     src/model/airborne.c src/model/airborne.h src/model/box.c src/model/box.h src/model/clock.c \
     src/model/clock.h src/model/command.c src/model/control_file.c src/model/diagnose.c \
     src/model/domain.c src/model/domain.h src/model/extras.c src/model/extras.h \
@@ -69,6 +69,11 @@ libtileflow_la_SOURCES = \
     src/ocean/physics.h src/ocean/seawater.c src/ocean/setup.c \
     src/page/axis.c src/page/axis.h src/page/page.c src/page/page.h src/page/plots.c \
     src/page/plots.h \
+    src/report/colours.c src/report/colours.h src/report/facts.c src/report/fields.c \
+    src/report/graticule.c src/report/graticule.h src/report/histories.c src/report/internal.h \
+    src/report/layout.c src/report/layout.h src/report/picture.c src/report/picture.h \
+    src/report/report.c src/report/report.h src/report/rows.c src/report/snapshots.c \
+    src/report/timing.c \
     src/runtime/activity.c src/runtime/activity.h src/runtime/block.c src/runtime/block.h \
     src/runtime/cpu.c src/runtime/cuda.c src/runtime/exchange.c src/runtime/exchange.h \
     src/runtime/field.c src/runtime/field.h src/runtime/homes.c src/runtime/internal.h \
@@ -148,7 +153,7 @@ examples.c: $(examples) Makefile
 
 ## The pages' own files, each as the string tf_FOLDER_NAME.
 
-page_files = src/page/style.css
+page_files = src/page/style.css src/report/slider.js
 nodist_libtileflow_la_SOURCES += page_files.c
 
 page_files.c: $(page_files) Makefile

@@ -10,8 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const results[] = {"restart.nc",    "tracers.nc",   "zonal.nc",   "stations.nc",
-                                      "checksums.csv", "summary.json", "paje.trace", "solution.nc"};
+static const char *const results[] = {"restart.nc",  "tracers.nc",    "zonal.nc",
+                                      "stations.nc", "checksums.csv", "summary.json",
+                                      "paje.trace",  "solution.nc",   "report.html"};
 #define CONTINUED 5 /* how many of those a continued run keeps */
 
 static void remove_if_empty(void *folder)

@@ -2,6 +2,7 @@
 #include "io/folder.h"
 #include "io/paje.h"
 #include "model/internal.h"
+#include "report/report.h"
 
 /* Whether the restart file is the folder's own, or a copy of it. */
 static bool continues(const struct tf_archived *restart, const char *folder, struct tf_pool *pool)
@@ -53,7 +54,8 @@ static int frame(tf_command_body *body, struct tf_pool *folder_pool, struct tf_r
         TF_TRY(tf_paje_sort(tf_format(folder_pool, "%s/paje.trace", options.out), err));
     json_object_set_new(json_object_get(*summary, "seconds"), "total",
                         json_real(tf_wall_seconds() - options.began));
-    return tf_summary_write(*summary, options.out, err);
+    TF_TRY(tf_summary_write(*summary, options.out, err));
+    return tf_write_report(*summary, c ? c->name : NULL, options.out, err);
 }
 
 int tf_command(tf_command_body *body, struct tf_ranks *ranks, const struct tf_case *c,

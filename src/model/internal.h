@@ -5,8 +5,9 @@
 #include "model/model.h"
 
 /* command.c: the frame of a command that leaves results. It claims the folder, runs `body`,
- * releases the pool that it gave it, and then writes the trace and the summary. `continued` tells
- * the body that the folder's results are those that the restart file belongs to. */
+ * releases the pool that it gave it, and then writes the trace, the summary and the report.
+ * `continued` tells the body that the folder's results are those that the restart file belongs to.
+ */
 typedef int tf_command_body(struct tf_ranks *ranks, struct tf_pool *pool, const struct tf_case *c,
                             const struct tf_options *options, bool continued, json_t **summary,
                             struct tf_error *err);

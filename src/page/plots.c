@@ -20,7 +20,9 @@ void tf_figure_end(struct tf_page *page, const struct tf_plot_series series[], i
     tf_page_markup(page, "</svg><div class='legend'>");
     for (int n = 0; n < count; n++)
         if (series[n].name) {
-            tf_page_markup(page, "<span><i class='c%d'></i>", n % TF_PLOT_COLOURS);
+            tf_page_markup(page, "<span>");
+            if (series[n].values)
+                tf_page_markup(page, "<i class='c%d'></i>", n % TF_PLOT_COLOURS);
             tf_page_text(page, series[n].name);
             tf_page_markup(page, "</span>");
         }
@@ -47,7 +49,10 @@ static void put_line(struct tf_page *page, const struct tf_line_plot *plot, int 
                      const struct tf_axis axes[2], struct tf_area area, bool dots)
 {
     const double *values = plot->series[series].values;
-    tf_page_markup(page, "<path class='line%s c%d' d='", dots ? " dots" : "",
+    tf_page_markup(page, "<path class='line%s c%d' d='",
+                   dots                          ? " dots"
+                   : plot->series[series].dashed ? " dashed"
+                                                 : "",
                    series % TF_PLOT_COLOURS);
     bool joined = false;
     for (int n = 0; n < plot->points; n++) {

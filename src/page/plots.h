@@ -12,6 +12,7 @@ struct tf_plot_series {
     const char *name; /* for the legend; or NULL */
     const double *values;
     const double *low, *high; /* of a bar's whisker; or NULL */
+    bool dashed;              /* for a line that may cover another */
 };
 
 struct tf_line_plot {
@@ -38,7 +39,8 @@ struct tf_bar_plot {
 
 void tf_plot_bars(struct tf_page *page, const struct tf_bar_plot *plot);
 
-/* For other kinds of figure: SVG goes between the two. A legend names the series, if any. */
+/* For other kinds of figure: SVG goes between the two. A legend names the series; one without
+ * values is only a note. */
 void tf_figure_begin(struct tf_page *page, const char *title, double width, double height);
 void tf_figure_end(struct tf_page *page, const struct tf_plot_series series[], int count);
 
