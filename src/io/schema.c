@@ -62,7 +62,8 @@ int tf_schema_compare(const struct tf_schema *schema, int file, bool *complete)
     int id;
     for (int n = 0; n < schema->dimension_count; n++) {
         size_t length;
-        NC_TRY(nc_inq_dimid(file, schema->dimensions[n].name, &id));
+        if (NC(nc_inq_dimid(file, schema->dimensions[n].name, &id)) != NC_NOERR)
+            continue; /* it comes with the variables that the file lacks */
         NC_TRY(nc_inq_dimlen(file, id, &length));
         if (schema->dimensions[n].length != TF_RECORDS &&
             schema->dimensions[n].length != (long)length)
@@ -106,8 +107,9 @@ int tf_schema_define(const struct tf_schema *schema, int file, bool compressed)
     int existing, id;
     NC_TRY(nc_inq_nvars(file, &existing));
     TF_TRY(put_attributes(file, NC_GLOBAL, schema->attributes));
-    for (int n = 0; n < schema->dimension_count && !existing; n++)
-        NC_TRY(nc_def_dim(file, schema->dimensions[n].name, schema->dimensions[n].length, &id));
+    for (int n = 0; n < schema->dimension_count; n++)
+        if (NC(nc_inq_dimid(file, schema->dimensions[n].name, &id)) != NC_NOERR)
+            NC_TRY(nc_def_dim(file, schema->dimensions[n].name, schema->dimensions[n].length, &id));
     for (int n = 0; n < schema->variable_count; n++)
         if (NC(nc_inq_varid(file, schema->variables[n].name, &id)) != NC_NOERR)
             TF_TRY(define_variable(schema, &schema->variables[n], file, compressed, &id));

@@ -45,7 +45,7 @@ long tf_schema_bytes(const struct tf_schema *schema);
 
 /* The rest is for io alone; it takes open NetCDF files, and returns NetCDF's status. */
 
-/* Fails if the file has other dimensions, and tells whether it has every variable. */
+/* Fails if the file gives a dimension another length, and tells whether it has every variable. */
 int tf_schema_compare(const struct tf_schema *schema, int file, bool *complete);
 
 /* Defines what the file does not have yet.

@@ -79,27 +79,25 @@ static void plan_basin(const struct tf_zonal_file *file, struct tf_pool *pool, i
     }
 }
 
-static const char *const budget_terms[][2] = {
-    {"amount", "sum over the whole grid"},
-    {"source", "gain by releases, restoring or ageing since the first start"},
-    {"decay", "gain by decay since the first start"},
-    {"boundary", "gain through the bounds since the first start"}};
-
-static const char *budget_name(struct tf_pool *pool, const struct tf_zonal_quantity *q, int term)
+/* One variable for each tracer, since defining and writing cost by the variable. */
+static void plan_budgets(const struct tf_zonal_file *file, struct tf_pool *pool)
 {
-    return tf_format(pool, "%s_budget_%s", q->name, budget_terms[term][0]);
-}
-
-static void plan_budget(const struct tf_zonal_file *file, struct tf_pool *pool,
-                        const struct tf_zonal_quantity *q)
-{
-    const char *units =
-        tf_format(pool, "(%s) %s", q->units, tf_grid_measure(file->zonal->sums.tiling->grid));
-    for (int term = 0; term < TF_COUNT(budget_terms); term++)
-        tf_schema_variable(file->schema,
-                           (struct tf_schema_variable){
-                               budget_name(pool, q, term), "time", TF_DOUBLE, true,
-                               .attributes = {"long_name", budget_terms[term][1], "units", units}});
+    static const char *const terms[] = {"initial",  "source", "decay",
+                                        "boundary", "final",  "residual"};
+    tf_schema_dimension(file->schema, "term", TF_COUNT(terms));
+    tf_schema_variable(file->schema,
+                       (struct tf_schema_variable){"term", "term", TF_TEXT, .values = terms});
+    const char *measure = tf_grid_measure(file->zonal->sums.tiling->grid);
+    for (const struct tf_zonal_quantity *q = file->quantities; q < file->quantities + file->count;
+         q++)
+        if (q->budget)
+            tf_schema_variable(
+                file->schema,
+                (struct tf_schema_variable){
+                    tf_format(pool, "%s_budget", q->name), "time term", TF_DOUBLE, true,
+                    .attributes = {"long_name",
+                                   "amounts since the first start, with gains positive", "units",
+                                   tf_format(pool, "(%s) %s", q->units, measure)}});
 }
 
 void tf_zonal_file_plan(struct tf_zonal_file *file, struct tf_pool *pool, const char *title,
@@ -129,19 +127,8 @@ void tf_zonal_file_plan(struct tf_zonal_file *file, struct tf_pool *pool, const 
                                     "mean latitude of the row's cells", "units", "degrees_north"}});
     for (int basin = 0; basin < grid->basins; basin++)
         plan_basin(file, pool, basin);
-    for (int n = 0; n < file->count; n++)
-        if (file->quantities[n].budget)
-            plan_budget(file, pool, &file->quantities[n]);
-}
-
-static int put_budget(const struct tf_zonal_file *file, struct tf_pool *pool,
-                      const struct tf_zonal_quantity *q, struct tf_error *err)
-{
-    const double terms[] = {q->budget->final, q->budget->source, q->budget->decay,
-                            q->budget->boundary};
-    for (int term = 0; term < TF_COUNT(budget_terms); term++)
-        TF_TRY(tf_series_put(file->series, budget_name(pool, q, term), 0, &terms[term], err));
-    return TF_OK;
+    if (file->count > 0 && file->quantities->budget)
+        plan_budgets(file, pool);
 }
 
 static int put_quantity(const struct tf_zonal_file *file, struct tf_pool *pool, int basin,
@@ -157,8 +144,11 @@ static int put_quantity(const struct tf_zonal_file *file, struct tf_pool *pool, 
         TF_TRY(tf_series_put(file->series, name_in(file, pool, basin, q->parts[part], ""), 0,
                              file->map, err));
     }
-    if (q->budget && basin == 0)
-        TF_TRY(put_budget(file, pool, q, err));
+    const struct tf_budget *b = q->budget;
+    if (b && basin == 0)
+        TF_TRY(tf_series_put(
+            file->series, tf_format(pool, "%s_budget", q->name), 0,
+            (double[]){b->initial, b->source, b->decay, b->boundary, b->final, b->residual}, err));
     if (!q->name)
         return TF_OK;
     tf_zonal_mean(file->zonal, basin, q->tracer, file->map);

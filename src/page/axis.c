@@ -57,7 +57,13 @@ const char *tf_axis_tick_text(struct tf_page *page, enum tf_axis_kind kind, doub
                      fmod(angle, 180) == 0 ? "" : sides[kind == TF_LATITUDES][angle > 0]);
 }
 
-/* Adds the multiples of a step that keep a share `apart` of the axis from all other ticks. */
+static double share_between(const struct tf_axis *axis, double a, double b)
+{
+    return fabs(tf_axis_share(axis, a) - tf_axis_share(axis, b));
+}
+
+/* Adds the multiples of a step that keep a share `apart` of the axis from all other ticks, where
+ * the step is not much finer than that. */
 static void add_multiples(struct ticks *ticks, const struct tf_axis *axis, double step,
                           double apart)
 {
@@ -67,10 +73,9 @@ static void add_multiples(struct ticks *ticks, const struct tf_axis *axis, doubl
                  last = floor((powers ? log10(high) : high) / step + 1e-9);
     for (int n = 0; n <= last - first && n < 1000 && ticks->count < MOST_TICKS; n++) {
         const double value = powers ? pow(10, (first + n) * step) : (first + n) * step;
-        bool room = true;
+        bool room = powers || share_between(axis, value - step, value + step) >= 0.7 * apart;
         for (int other = 0; other < ticks->count && room; other++)
-            room = fabs(tf_axis_share(axis, value) - tf_axis_share(axis, ticks->values[other])) >=
-                   apart;
+            room = share_between(axis, value, ticks->values[other]) >= apart;
         if (room)
             ticks->values[ticks->count++] = value;
     }
@@ -96,7 +101,8 @@ static struct ticks find_ticks(const struct tf_axis *axis, double apart)
         add_multiples(&ticks, axis, tf_axis_step(axis->kind, apart * range), 0);
     else
         for (int halvings = 3; halvings < 15; halvings++)
-            add_multiples(&ticks, axis, tf_axis_step(axis->kind, ldexp(range, -halvings)), apart);
+            add_multiples(&ticks, axis, tf_axis_step(axis->kind, ldexp(range, -halvings)),
+                          0.75 * apart);
     return ticks;
 }
 

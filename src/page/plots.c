@@ -70,6 +70,8 @@ static void put_line(struct tf_page *page, const struct tf_line_plot *plot, int 
 void tf_plot_lines(struct tf_page *page, const struct tf_line_plot *plot)
 {
     double x[] = {INFINITY, -INFINITY}, y[] = {INFINITY, -INFINITY};
+    if (plot->reach > 0)
+        widen(y, (double[]){-plot->reach, plot->reach}, 2);
     widen(x, plot->x, plot->points);
     for (int n = 0; n < plot->series_count; n++)
         widen(y, plot->series[n].values, plot->points);

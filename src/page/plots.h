@@ -22,6 +22,7 @@ struct tf_line_plot {
     const struct tf_plot_series *series;
     int series_count;
     enum tf_axis_kind x_kind;
+    double reach; /* unless 0, y spans this on both sides of 0, so that rounding looks flat */
 };
 
 void tf_plot_lines(struct tf_page *page, const struct tf_line_plot *plot);

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#define ROUNDING 1e-10   /* of the amount; smaller terms look flat */
 #define MOST_STATIONS 6  /* in one chart */
 #define MOST_SAMPLES 750 /* of a station */
 #define MOST_READ 2e6    /* values of all stations and tracers */
@@ -40,30 +41,29 @@ static const char *thinning_text(const struct tf_report *r, struct tf_choice cho
 
 void tf_report_budget(const struct tf_report *r, const char *tracer)
 {
-    static const char *const terms[] = {"amount", "source", "decay", "boundary"};
-    const json_t *budget =
-        json_object_get(json_object_get(json_object_get(r->summary, "tracers"), tracer), "budget");
-    if (!budget)
+    enum { INITIAL, FINAL = 4, DRAWN = 4 };
+    static const char *const names[DRAWN] = {"change of the amount", "source", "decay", "boundary"};
+    const struct tf_written *variable = tf_readback_find(r->zonal, "%s_budget", tracer);
+    if (!variable || variable->columns <= FINAL)
         return;
     const int origin = tf_written_map(tf_readback_find(r->tracers, "time_bounds"), 0)[0] == 0;
-    struct tf_plot_series series[TF_COUNT(terms)];
+    struct tf_plot_series series[DRAWN];
     struct tf_line_plot plot = {tf_format(r->pool, "Budget%s", thinning_text(r, r->history)),
-                                .series = series};
+                                .y_label = tf_written_attribute(variable, "units"),
+                                .series = series, .series_count = DRAWN};
     set_times(&plot, r, r->history, origin);
-    for (int term = 0; term < TF_COUNT(terms); term++) {
-        const struct tf_written *variable =
-            tf_readback_find(r->zonal, "%s_budget_%s", tracer, terms[term]);
-        if (!variable)
-            return;
-        double *values = TF_NEW(r->pool, double, plot.points);
-        for (int n = origin; n < plot.points; n++) {
-            tf_written_row(variable, r->history.records[n - origin], 0, 0, &values[n]);
-            values[n] -= term == 0 ? tf_report_number(budget, "initial") : 0;
-        }
-        plot.y_label = tf_written_attribute(variable, "units");
-        series[plot.series_count++] = (struct tf_plot_series){
-            term ? terms[term] : "change of the amount", values, .dashed = term == 0};
+    const long points = plot.points;
+    double *values = TF_NEW(r->pool, double, DRAWN *points);
+    for (int n = origin; n < points; n++) {
+        const double *terms = tf_written_map(variable, r->history.records[n - origin]);
+        for (int term = 0; term < DRAWN; term++)
+            values[term * points + n] =
+                term == INITIAL ? terms[FINAL] - terms[INITIAL] : terms[term];
+        plot.reach = ROUNDING * fabs(terms[INITIAL]);
     }
+    for (int term = 0; term < DRAWN; term++)
+        series[term] =
+            (struct tf_plot_series){names[term], values + term * points, .dashed = term == INITIAL};
     tf_plot_lines(r->page, &plot);
 }
 

@@ -139,11 +139,11 @@ static const char *range_text(const struct tf_scale *scale, const char *units, s
 {
     if (scale->min > scale->max)
         return "no values";
+    units = *units ? tf_format(page->pool, " [%s]", units) : "";
     if (scale->uniform)
-        return tf_format(page->pool, "%s %s throughout", tf_page_number(page, scale->max, 7),
-                         units);
+        return tf_format(page->pool, "%s%s throughout", tf_page_number(page, scale->max, 7), units);
     const int digits = 4 + (int)fmax(0, log10(fabs(scale->max) / (scale->max - scale->min)));
-    return tf_format(page->pool, "%s to %s %s", tf_page_number(page, scale->min, digits),
+    return tf_format(page->pool, "%s to %s%s", tf_page_number(page, scale->min, digits),
                      tf_page_number(page, scale->max, digits), units);
 }
 

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#define ROUNDING 1e-10    /* [Sv]; less is drawn as no overturning */
 #define MOST_POINTS 400   /* of a line */
 #define MOST_AVERAGED 400 /* records of `diagnose` */
 
@@ -104,8 +105,10 @@ static int put_streamfunction(const struct tf_report *r, const char *name, const
                      r->snapshots.count);
     const double *sea = mean ? read_section(r, mean, NULL, 1).values : NULL;
     const long pixels = tf_picture_pixels(&picture);
-    for (long n = 0; sea && n < pixels * picture.frames; n++)
-        picture.values[n] = isnan(sea[n % pixels]) ? NAN : picture.values[n];
+    for (long n = 0; n < pixels * picture.frames; n++)
+        picture.values[n] = sea && isnan(sea[n % pixels])        ? NAN
+                            : fabs(picture.values[n]) < ROUNDING ? 0
+                                                                 : picture.values[n];
     picture.centred = true;
     picture.units = strcmp(picture.units, "1e6 m3 s-1") == 0 ? "Sv" : picture.units;
     return tf_picture_draw(&picture, r->page, err);

@@ -8,8 +8,8 @@
 
 #define MOST_SNAPSHOTS 40
 #define MOST_PIXELS 2.5e6
-#define MOST_UNPACKED 2e7    /* values, for maps and again for sections */
-#define CHUNK_AS_VALUES 4000 /* what finding a map in its file costs */
+#define MOST_UNPACKED 2e7     /* values, for maps and again for sections */
+#define CHUNK_AS_VALUES 10000 /* what starting to unpack a map costs */
 
 extern const char tf_report_slider[]; /* slider.js */
 
