@@ -268,12 +268,12 @@ void tf_written_row(const struct tf_written *variable, int record, int layer, in
 {
     struct tf_readback *file = variable->source->file;
     const bool packed = variable->source->bytes_each > 0,
-               read = row >= 0 && row < variable->rows &&
+               read = record >= 0 && row >= 0 && row < variable->rows &&
                       (packed ? unpack(variable, record, layer)
                               : read_plainly(variable, record, (int[]){0, row, layer},
                                              variable->columns, H5T_NATIVE_DOUBLE, values)),
                known = read && !(packed && file->missing);
-    file->failed |= !read;
+    file->failed |= !read && record >= 0;
     if (known && packed)
         unshuffle(variable, row, values);
     for (int n = 0; n < variable->columns && !known; n++)

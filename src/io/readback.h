@@ -29,7 +29,7 @@ const char **tf_readback_endings(struct tf_readback *file, const char *prefix);
 /* A text attribute, or "". */
 const char *tf_written_attribute(const struct tf_written *variable, const char *name);
 
-/* With NaN in the gaps. Further rows of the same map cost little. */
+/* With NaN in the gaps, and before the first record. Further rows of the same map cost little. */
 void tf_written_row(const struct tf_written *variable, int record, int layer, int row,
                     double *values);
 

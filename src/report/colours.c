@@ -7,8 +7,8 @@
 #include <png.h>
 #include <stdlib.h>
 
-#define SAMPLES 2048  /* for the quantiles */
-#define DECADES 5     /* of a logarithmic scale, at most */
+#define SAMPLES 2048 /* for the quantiles */
+
 #define ROUNDING 1e-9 /* a smaller spread, relative to the values, is not worth colours */
 
 /* Evenly spaced points of van der Walt and Smith's viridis, and of Brewer's RdBu. */
@@ -44,8 +44,18 @@ static struct quantiles find_quantiles(const double *values, long count, double 
                               samples[taken - 1 - taken / 100]};
 }
 
-struct tf_scale tf_scale_fit(const double *values, long count, bool centred)
+/* Five decades down, and up to ten where the last frame would have faded away. */
+static double lowest_shown(double max, const double *last, long pixels)
 {
+    double peak = 0;
+    for (long n = 0; n < pixels; n++)
+        peak = last[n] > peak ? last[n] : peak;
+    return peak > 1e-10 * max ? fmin(1e-5 * max, fmax(1e-2 * peak, 1e-10 * max)) : 1e-5 * max;
+}
+
+struct tf_scale tf_scale_fit(const double *values, long pixels, int frames, bool centred)
+{
+    const long count = pixels * frames;
     double min = INFINITY, max = -INFINITY;
     for (long n = 0; n < count; n++) {
         min = values[n] < min ? values[n] : min;
@@ -60,7 +70,8 @@ struct tf_scale tf_scale_fit(const double *values, long count, bool centred)
     const struct quantiles q = find_quantiles(values, count, min);
     if (!centred && max > 1e-290 && q.median < 0.01 * max && fmin(min, 100 * q.low) > -0.5 * max) {
         scale.axis =
-            (struct tf_axis){NULL, fmax(q.low, max * pow(10, -DECADES)), max, TF_LOGARITHMIC};
+            (struct tf_axis){NULL, fmax(q.low, lowest_shown(max, values + count - pixels, pixels)),
+                             max, TF_LOGARITHMIC};
         return scale;
     }
     /* A few outliers must not take most of the colours. */

@@ -12,8 +12,9 @@ struct tf_scale {
     bool diverging, uniform;
 };
 
-/* NaN is land. A scale that is `centred` has 0 in its middle, whatever the values. */
-struct tf_scale tf_scale_fit(const double *values, long count, bool centred);
+/* For frames of so many `pixels` each; NaN is land. A scale that is `centred` has 0 in its middle,
+ * whatever the values. */
+struct tf_scale tf_scale_fit(const double *values, long pixels, int frames, bool centred);
 
 void tf_scale_shade(const struct tf_scale *scale, const double *values, long count,
                     unsigned char *shades);

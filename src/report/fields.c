@@ -23,7 +23,7 @@ static const double *summed_means(const struct tf_report *r, const struct tf_wri
     for (int frame = 0; frame < r->snapshots.count; frame++)
         for (int k = 0; k < mean->rows; k++) {
             double *sum = sums + (long)k * mean->columns;
-            tf_written_row(mean, r->snapshots.records[frame], 0, k, row);
+            tf_written_row(mean, r->zonal_records[frame], 0, k, row);
             for (int j = 0; j < mean->columns; j++)
                 sum[j] = isnan(sum[j]) ? fabs(row[j]) : sum[j] + (isnan(row[j]) ? 0 : fabs(row[j]));
         }

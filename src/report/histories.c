@@ -46,7 +46,8 @@ void tf_report_budget(const struct tf_report *r, const char *tracer)
     const struct tf_written *variable = tf_readback_find(r->zonal, "%s_budget", tracer);
     if (!variable || variable->columns <= FINAL)
         return;
-    const int origin = tf_written_map(tf_readback_find(r->tracers, "time_bounds"), 0)[0] == 0;
+    const int origin = r->history.out_of == r->snapshots.out_of &&
+                       tf_written_map(tf_readback_find(r->tracers, "time_bounds"), 0)[0] == 0;
     struct tf_plot_series series[DRAWN];
     struct tf_line_plot plot = {tf_format(r->pool, "Budget%s", thinning_text(r, r->history)),
                                 .y_label = tf_written_attribute(variable, "units"),

@@ -27,7 +27,8 @@ struct tf_report {
     struct tf_map_layout map;
     struct tf_levels_layout levels, zonal_levels;
     struct tf_extent rows;
-    struct tf_choice snapshots, history; /* for the slider, and for budgets */
+    struct tf_choice snapshots, history; /* for the slider, and of zonal.nc for charts */
+    int *zonal_records;                  /* of the snapshots */
     int section_frames;                  /* all the snapshots, the last alone, or none */
 };
 
@@ -50,9 +51,10 @@ int tf_report_layers(const struct tf_report *report, struct tf_error *err);
 int tf_report_layer_maps(const struct tf_report *report); /* how many that draws */
 
 /* rows.c: what zonal.nc has along its rows. */
-int tf_report_zonal_mean(const struct tf_report *report, const char *tracer, struct tf_error *err);
+int tf_report_zonal_mean(const struct tf_report *report, const char *tracer, const char *title,
+                         struct tf_error *err);
 void tf_report_transport(const struct tf_report *report, const char *carried, const char *title);
-int tf_report_overturning(const struct tf_report *report, struct tf_error *err);
+int tf_report_circulation(const struct tf_report *report, struct tf_error *err);
 
 /* histories.c */
 void tf_report_budget(const struct tf_report *report, const char *tracer);

@@ -149,8 +149,8 @@ static const char *range_text(const struct tf_scale *scale, const char *units, s
 
 int tf_picture_draw(const struct tf_picture *picture, struct tf_page *page, struct tf_error *err)
 {
-    const struct tf_scale scale = tf_scale_fit(
-        picture->values, tf_picture_pixels(picture) * picture->frames, picture->centred);
+    const struct tf_scale scale = tf_scale_fit(picture->values, tf_picture_pixels(picture),
+                                               picture->frames, picture->centred);
     const struct tf_area area = {58, 8, picture->width, picture->height};
     const char *units = strcmp(picture->units, "1") == 0 ? "" : picture->units;
     tf_figure_begin(page, picture->title, TF_FIGURE_WIDTH, area.y + area.height + 38);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#define MOST_BUDGETS 200 /* points in time */
+#define MOST_RECORDS 200 /* in a budget, or in the mean of a transport */
 
 double tf_report_number(const json_t *object, const char *key)
 {
@@ -60,10 +60,10 @@ static int open_files(struct tf_report *r, const char *folder, bool stepped, str
                          err));
         tf_layout_map(&r->map, r->page, r->tracers, box);
         r->levels = tf_layout_levels(r->pool, r->tracers);
-        r->history = tf_report_choose(r->pool, r->zonal, MOST_BUDGETS);
     }
     if (stepped && json_object_size(json_object_get(c, "stations")) > 0)
         TF_TRY(open_file(&r->stations, r->pool, folder, "stations.nc", "time station", err));
+    r->history = tf_report_choose(r->pool, r->zonal, MOST_RECORDS);
     r->zonal_levels = tf_layout_levels(r->pool, r->zonal);
     r->rows = tf_layout_rows(r->pool, r->zonal, &r->map);
     return TF_OK;
@@ -84,23 +84,37 @@ static void choose_tracers(struct tf_report *r)
                                     json_object_size(tracers)));
 }
 
+static int put_run(const struct tf_report *r, struct tf_error *err)
+{
+    TF_TRY(tf_report_layers(r, err));
+    for (int n = 0; n < r->count; n++) {
+        tf_page_element(r->page, "h2", r->names[n]);
+        TF_TRY(tf_report_fields(r, r->names[n], err));
+        TF_TRY(
+            tf_report_zonal_mean(r, r->names[n], r->map.box ? "Mean along x" : "Zonal mean", err));
+        tf_report_budget(r, r->names[n]);
+        tf_report_transport(r, r->names[n], "Northward transport");
+        tf_report_stations(r, r->names[n]);
+    }
+    return r->map.box || r->levels.extent.cells == 1 ? TF_OK : tf_report_circulation(r, err);
+}
+
+static int put_diagnosis(const struct tf_report *r, struct tf_error *err)
+{
+    TF_TRY(tf_report_circulation(r, err));
+    for (int n = 0; n < r->count; n++)
+        TF_TRY(tf_report_zonal_mean(r, r->names[n],
+                                    tf_format(r->pool, "Zonal mean of %s", r->names[n]), err));
+    return TF_OK;
+}
+
 static int put_results(struct tf_report *r, struct tf_error *err)
 {
     tf_report_tracer_table(r);
     choose_tracers(r);
     tf_report_snapshots(r);
-    if (r->snapshots.count == 0)
-        return TF_OK;
-    TF_TRY(tf_report_layers(r, err));
-    for (int n = 0; n < r->count; n++) {
-        tf_page_element(r->page, "h2", r->names[n]);
-        TF_TRY(tf_report_fields(r, r->names[n], err));
-        TF_TRY(tf_report_zonal_mean(r, r->names[n], err));
-        tf_report_budget(r, r->names[n]);
-        tf_report_transport(r, r->names[n], "Northward transport");
-        tf_report_stations(r, r->names[n]);
-    }
-    TF_TRY(tf_report_overturning(r, err));
+    if (r->snapshots.count > 0)
+        TF_TRY((r->tracers ? put_run : put_diagnosis)(r, err));
     TF_TRY(tf_readback_status(r->tracers, err));
     TF_TRY(tf_readback_status(r->stations, err));
     return tf_readback_status(r->zonal, err);

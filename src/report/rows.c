@@ -4,9 +4,8 @@
 
 #include <math.h>
 
-#define ROUNDING 1e-10    /* [Sv]; less is drawn as no overturning */
-#define MOST_POINTS 400   /* of a line */
-#define MOST_AVERAGED 400 /* records of `diagnose` */
+#define ROUNDING 1e-10  /* [Sv]; less is drawn as no overturning */
+#define MOST_POINTS 400 /* of a line */
 
 static struct tf_picture read_section(const struct tf_report *r, const struct tf_written *variable,
                                       const char *title, int frames)
@@ -19,17 +18,17 @@ static struct tf_picture read_section(const struct tf_report *r, const struct tf
                                  TF_SECTION_HEIGHT,
                                  frames};
     tf_picture_read(&picture, r->pool, (struct tf_slab){variable},
-                    r->snapshots.records + r->snapshots.count - frames);
+                    r->zonal_records + r->snapshots.count - frames);
     return picture;
 }
 
-int tf_report_zonal_mean(const struct tf_report *r, const char *tracer, struct tf_error *err)
+int tf_report_zonal_mean(const struct tf_report *r, const char *tracer, const char *title,
+                         struct tf_error *err)
 {
     const struct tf_written *mean = tf_readback_find(r->zonal, "%s_zonal_mean", tracer);
     if (!mean || mean->rows == 1)
         return TF_OK;
-    const struct tf_picture picture =
-        read_section(r, mean, r->map.box ? "Mean along x" : "Zonal mean", r->snapshots.count);
+    const struct tf_picture picture = read_section(r, mean, title, r->snapshots.count);
     return tf_picture_draw(&picture, r->page, err);
 }
 
@@ -56,7 +55,7 @@ void tf_report_transport(const struct tf_report *r, const char *carried, const c
                                            {"_eddy", "by eddies"},
                                            {"_overturning", "by the overturning"}};
     const struct tf_choice choice =
-        tf_report_choose(r->pool, r->zonal, r->tracers ? 1 : MOST_AVERAGED);
+        r->tracers ? tf_report_choose(r->pool, r->zonal, 1) : r->history;
     const int stride = (int)tf_divide_up(r->rows.cells, MOST_POINTS),
               points = (int)tf_divide_up(r->rows.cells, stride);
     struct tf_plot_series series[TF_COUNT(parts)];
@@ -114,11 +113,9 @@ static int put_streamfunction(const struct tf_report *r, const char *name, const
     return tf_picture_draw(&picture, r->page, err);
 }
 
-int tf_report_overturning(const struct tf_report *r, struct tf_error *err)
+int tf_report_circulation(const struct tf_report *r, struct tf_error *err)
 {
     const bool overturns = r->zonal_levels.extent.cells > 1;
-    if (r->map.box || (r->tracers && !overturns))
-        return TF_OK;
     tf_page_element(r->page, "h2", "Circulation");
     int basins = 0;
     for (const char **basin = tf_readback_endings(r->zonal, "overturning"); *basin && overturns;

@@ -9,6 +9,7 @@
 #define MOST_SNAPSHOTS 40
 #define MOST_PIXELS 2.5e6
 #define MOST_UNPACKED 2e7     /* values, for maps and again for sections */
+#define LONE_SECTION 0.5      /* one snapshot may take twice that */
 #define CHUNK_AS_VALUES 10000 /* what starting to unpack a map costs */
 
 extern const char tf_report_slider[]; /* slider.js */
@@ -26,9 +27,15 @@ static void choose(struct tf_report *r)
         r->pool, r->tracers ? r->tracers : r->zonal,
         fmin(MOST_SNAPSHOTS, fmin(MOST_UNPACKED / unpacked, MOST_PIXELS / pixels)));
 
+    /* The files end together, but one that was taken away before a run went on starts later. */
+    r->zonal_records = TF_NEW(r->pool, int, r->snapshots.count);
+    for (int n = 0; n < r->snapshots.count; n++)
+        r->zonal_records[n] = r->snapshots.records[n] + r->history.out_of - r->snapshots.out_of;
+
     /* Levels are packed whole, so a section costs as much as the volume. */
     const double affordable = MOST_UNPACKED / (fmax(r->count, 1) * levels->cells * map_cost);
-    r->section_frames = affordable >= r->snapshots.count ? r->snapshots.count : affordable >= 1;
+    r->section_frames =
+        affordable >= r->snapshots.count ? r->snapshots.count : affordable >= LONE_SECTION;
 }
 
 static void put_limits(const struct tf_report *r)
