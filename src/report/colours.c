@@ -74,6 +74,13 @@ struct tf_scale tf_scale_fit(const double *values, long pixels, int frames, bool
                              max, TF_LOGARITHMIC};
         return scale;
     }
+    /* A plume on an even background, down to what single precision tells from that. */
+    const double excess = max - q.median, lowest = fmax(1e-5 * excess, 1e-6 * fabs(q.median));
+    if (!centred && q.median - min < 1e-4 * excess && excess > 10 * lowest && isnormal(lowest)) {
+        scale.axis = (struct tf_axis){NULL, lowest, excess, TF_LOGARITHMIC};
+        scale.background = q.median;
+        return scale;
+    }
     /* A few outliers must not take most of the colours. */
     const double bulk = q.high - q.low;
     const bool clipped = bulk < 0.5 * (max - min) && bulk > 1e-3 * (max - min);
@@ -96,13 +103,15 @@ void tf_scale_shade(const struct tf_scale *scale, const double *values, long cou
     const struct tf_axis *axis = &scale->axis;
     const bool logarithmic = axis->kind == TF_LOGARITHMIC;
     const double slope = 1 / (logarithmic ? log(axis->to / axis->from) : axis->to - axis->from);
-    for (long n = 0; n < count; n++)
-        shades[n] = isnan(values[n]) ? TF_SHADES
+    for (long n = 0; n < count; n++) {
+        const double value = values[n] - scale->background;
+        shades[n] = isnan(value)     ? TF_SHADES
                     : scale->uniform ? TF_SHADES / 2
-                    : values[n] <= axis->from
+                    : value <= axis->from
                         ? 0
-                        : shade_at(slope * (logarithmic ? logf((float)(values[n] / axis->from))
-                                                        : values[n] - axis->from));
+                        : shade_at(slope * (logarithmic ? logf((float)(value / axis->from))
+                                                        : value - axis->from));
+    }
 }
 
 static void fill_palette(const int stops[ANCHORS], unsigned char palette[][3])

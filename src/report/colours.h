@@ -8,7 +8,8 @@
 
 struct tf_scale {
     struct tf_axis axis;
-    double min, max; /* of the values, which may pass the axis's ends */
+    double min, max;   /* of the values, which may pass the axis's ends */
+    double background; /* which the axis leaves out of them */
     bool diverging, uniform;
 };
 

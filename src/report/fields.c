@@ -7,7 +7,7 @@
 
 #define MOST_LAYERS 3 /* whose thickness is drawn */
 #define ALTITUDE_PIXELS 190
-#define STANDS_OUT 3 /* times the level's mean */
+#define STANDS_OUT 2 /* times the level's mean */
 
 struct place {
     int level, row; /* in tracers.nc */

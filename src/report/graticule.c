@@ -85,6 +85,10 @@ static void put_lines(const struct drawing *d, int along)
     }
     if (!(high > low))
         return;
+    if (high - low > 360 - WIDEST_QUAD) {
+        low = -180;
+        high = 180;
+    }
     const double step = tf_axis_step(TF_LONGITUDES + along, (high - low) / 6),
                  start = ceil(low / step);
     for (int n = 0; n < MOST_LINES && (start + n) * step <= high && n * step < 360; n++)

@@ -126,11 +126,14 @@ static int put_colour_bar(struct tf_scale scale, const char *units, struct tf_pa
     tf_page_markup(page, "'/>\n");
     tf_figure_outline(page, area);
     for (int top = 0; top < 2; top++)
-        if (top ? scale.max > scale.axis.to : scale.min < scale.axis.from)
+        if (top ? scale.max - scale.background > scale.axis.to
+                : scale.min - scale.background < scale.axis.from)
             tf_page_markup(page, "<path class='rule' d='M%.1f %.1fl%d %dl%d %d'/>", area.x,
                            area.y + (top ? 0 : area.height), BAR_WIDTH / 2, top ? -7 : 7,
                            BAR_WIDTH / 2, top ? 7 : -7);
-    scale.axis.label = units;
+    scale.axis.label = scale.background == 0 ? units
+                                             : tf_format(page->pool, "%s above %s", units,
+                                                         tf_page_number(page, scale.background, 7));
     tf_axis_draw(page, &scale.axis, area, TF_RIGHT, false);
     return TF_OK;
 }

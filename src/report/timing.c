@@ -56,8 +56,7 @@ static const char *label_of(const struct tf_report *r, const json_t *worker, enu
 static bool put_workers(const struct tf_report *r, const json_t *workers, enum grouping grouping)
 {
     const char *labels[MOST_WORKERS];
-    double busy[MOST_WORKERS] = {0}, idle[MOST_WORKERS], members[MOST_WORKERS] = {0},
-           tasks[MOST_WORKERS] = {0};
+    double busy[MOST_WORKERS] = {0}, idle[MOST_WORKERS], members[MOST_WORKERS] = {0};
     int rows = 0;
     for (size_t n = 0; n < json_array_size(workers); n++) {
         const json_t *worker = json_array_get(workers, n);
@@ -71,7 +70,6 @@ static bool put_workers(const struct tf_report *r, const json_t *workers, enum g
         labels[row] = label;
         members[row]++;
         busy[row] += tf_report_number(worker, "busy");
-        tasks[row] += tf_report_number(worker, "tasks");
     }
     const double stepping = tf_report_number(json_object_get(r->summary, "seconds"), "stepping");
     for (int row = 0; row < rows; row++) {
