@@ -149,6 +149,8 @@ dist_doc_DATA = README.md CHANGELOG.md LICENSE doc/architecture.md doc/atmospher
     doc/namelists.md doc/performance.md doc/running.md doc/solver.md
 casedir = $(docdir)/cases
 dist_case_DATA = doc/cases/era5.yaml doc/cases/glorys.yaml
+policydir = $(docdir)/policies
+dist_policy_DATA = doc/policies/oldest.c
 exampledir = $(docdir)/examples
 dist_example_DATA = $(examples)
 EXTRA_DIST = bootstrap codelets/cuda.cu codelets/opencl.cl

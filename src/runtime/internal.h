@@ -167,6 +167,9 @@ int tf_trace_prepare(struct tf_runtime *runtime, struct tf_pool *pool, struct tf
 void tf_trace_switch(const struct tf_runtime *runtime, bool on);
 unsigned tf_trace_colour(enum tf_kernel_id kernel);
 
+/* Writes graph.dot beside the tasks.rec and dag.dot of a trace. */
+int tf_graph_write(const char *folder, struct tf_pool *pool, struct tf_error *err);
+
 /* Blocks that share one mapping of zeroed host memory. Their layouts are the caller's to set. */
 int tf_blocks_reserve(struct tf_block *blocks, const size_t doubles[], int count,
                       struct tf_pool *pool, struct tf_runtime *runtime, const char *name,

@@ -8,6 +8,8 @@
 /* The top bin of a sum that is not a number. It outranks every other, so it survives merging. */
 #define NOT_FINITE 1000
 
+#define SUMS_AT_ONCE 32768 /* in a reduction, of which MPI makes several copies */
+
 static long sum_count(const struct tf_sums *sums)
 {
     return (long)sums->components * sums->tiling->grid->ny * sums->levels;
@@ -115,8 +117,12 @@ void tf_sums_reduce(struct tf_sums *sums)
     MPI_Type_contiguous(SUM_WORDS, MPI_LONG_LONG, &type);
     MPI_Type_commit(&type);
     MPI_Op_create(merge, 1, &operation);
-    MPI_Reduce(ranks->rank ? sums->words : MPI_IN_PLACE, sums->words, (int)sum_count(sums), type,
-               operation, 0, ranks->channels->results);
+    for (long first = 0; first < sum_count(sums); first += SUMS_AT_ONCE) {
+        long long *words = sums->words + first * SUM_WORDS;
+        MPI_Reduce(ranks->rank ? words : MPI_IN_PLACE, words,
+                   (int)fmin((double)(sum_count(sums) - first), SUMS_AT_ONCE), type, operation, 0,
+                   ranks->channels->results);
+    }
     MPI_Op_free(&operation);
     MPI_Type_free(&type);
 }

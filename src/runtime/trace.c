@@ -120,9 +120,9 @@ static int merge(struct tf_pool *pool, int ranks, const char *folder, struct tf_
     starpu_fxt_generate_trace(options);
     starpu_fxt_options_shutdown(options);
 #else
-    (void)pool, (void)ranks, (void)folder, (void)err;
+    (void)ranks;
 #endif
-    return TF_OK;
+    return tf_graph_write(folder, pool, err);
 }
 
 int tf_trace_finish(const struct tf_ranks *ranks, const char *folder, bool keep,
