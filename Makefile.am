@@ -9,7 +9,7 @@ AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fopenmp-simd \
 bin_PROGRAMS = tileflow
 tileflow_SOURCES = \
     src/cli/arguments.c src/cli/arguments.h src/cli/main.c src/cli/progress.c src/cli/progress.h \
-    src/cli/report.c src/cli/report.h
+    src/cli/report.c src/cli/report.h src/cli/sweep.c src/cli/sweep.h
 tileflow_LDADD = libtileflow.la
 
 noinst_LTLIBRARIES = libtileflow.la
@@ -73,6 +73,9 @@ libtileflow_la_SOURCES = \
     src/runtime/ranks.h src/runtime/runtime.c src/runtime/runtime.h src/runtime/sums.c \
     src/runtime/sums.h src/runtime/task.c src/runtime/task.h src/runtime/tiles.c \
     src/runtime/trace.c src/runtime/workers.c \
+    src/sweep/child.c src/sweep/child.h src/sweep/csv.c src/sweep/csv.h src/sweep/plan.c \
+    src/sweep/plan.h src/sweep/row.c src/sweep/row.h src/sweep/sample.c src/sweep/sample.h \
+    src/sweep/sweep.c src/sweep/sweep.h src/sweep/trial.c src/sweep/trial.h \
     src/transport/rim.c src/transport/rim.h src/transport/stability.c src/transport/stability.h \
     src/transport/tables.c src/transport/tables.h src/transport/tracer.h \
     src/transport/transport.c src/transport/transport.h
@@ -144,7 +147,7 @@ examples.c: $(examples) Makefile
 
 dist_doc_DATA = README.md CHANGELOG.md LICENSE doc/architecture.md doc/atmosphere.md doc/clusters.md \
     doc/downloads.md doc/dynamics.md doc/files.md doc/install.md doc/keys.md doc/numerics.md doc/ocean.md \
-    doc/namelists.md doc/performance.md doc/running.md doc/solver.md
+    doc/namelists.md doc/performance.md doc/running.md doc/solver.md doc/sweep.md
 casedir = $(docdir)/cases
 dist_case_DATA = doc/cases/era5.yaml doc/cases/glorys.yaml
 exampledir = $(docdir)/examples

@@ -17,6 +17,7 @@ static const struct command {
                      "overturning, heat and salt transport of stored output", 1, INT_MAX},
     [TF_SOLVE] = {"solve", "--rhs FILE|--example NAME",
                   "Helmholtz and Poisson problems on the sphere", 0, 0},
+    [TF_SWEEP] = {"sweep", "CASE", "time every combination of policies, tiles and workers", 1, 1},
     [TF_EXAMPLE] = {"example", "[NAME]", "list the examples, or print one to edit", 0, 1},
     [TF_IMPORT_NAMELIST] = {"import-namelist", "FILE...",
                             "print NEMO's namelist_ref and namelist_cfg as a case", 1, INT_MAX},
@@ -29,7 +30,8 @@ static const struct command {
 #define STEPPING (FOR(TF_RUN) | FOR(TF_CHECK))
 #define READING (STEPPING | FOR(TF_DIAGNOSE))
 #define SOLVING FOR(TF_SOLVE)
-#define WRITING (READING | SOLVING)
+#define SWEEPING FOR(TF_SWEEP)
+#define WRITING (READING | SOLVING | SWEEPING)
 #define WORKING (WRITING | FOR(TF_INFO))
 
 enum {
@@ -54,6 +56,9 @@ enum {
     ITERATIONS,
     BLOCK,
     OVERLAP,
+    RANKS,
+    REPEATS,
+    TIMEOUT,
     CPUS,
     GPUS,
     GPU_API,
@@ -73,8 +78,8 @@ static const struct {
     [OUT] = {"out", "DIR", "where results go; by default NAME.out, or the restart file's folder",
              WRITING},
     [OVERWRITE] = {"overwrite", NULL, "replace earlier results there", WRITING},
-    [SET] = {"set", "KEY=VALUE", "override a key of the case; repeatable", READING},
-    [STEPS] = {"steps", "N", "stop after N more steps", STEPPING},
+    [SET] = {"set", "KEY=VALUE", "override a key of the case; repeatable", READING | SWEEPING},
+    [STEPS] = {"steps", "N", "stop after N more steps", STEPPING | SWEEPING},
     [RESTART] = {"restart", "FILE", "continue from a restart file, to the case's end", STEPPING},
     [WALL_TIME] = {"wall-time", "TIME", "stop with a restart file within this time, such as 12h",
                    STEPPING},
@@ -101,13 +106,17 @@ static const struct {
                     SOLVING},
     [BLOCK] = {"block", "N", "solve: modes that share their tasks", SOLVING},
     [OVERLAP] = {"overlap", "N", "solve: blocks under way at once; 1 hides no transfers", SOLVING},
+    [RANKS] = {"ranks", "N,...", "sweep: numbers of ranks, started by mpirun", SWEEPING},
+    [REPEATS] = {"repeats", "N", "sweep: timed runs of each combination; by default 3", SWEEPING},
+    [TIMEOUT] = {"timeout", "TIME", "sweep: after which a run is killed; by default 10min",
+                 SWEEPING},
     [CPUS] = {"cpus", "N", "cores per rank; by default all, or none beside a GPU", WORKING},
     [GPUS] = {"gpus", "N", "GPUs per rank; by default one, if there is one", WORKING},
     [GPU_API] = {"gpu-api", "cuda|opencl", "by default CUDA, if it finds a device", WORKING},
     [SCHED] = {"sched", "NAME", "a StarPU scheduling policy", WORKING},
     [TILE] = {"tile", "NIxNJ|auto|off", "tile size in columns; off is one tile per rank", WRITING},
     [SIMD] = {"simd", "LEVEL", "baseline, avx2 or avx512; by default the best", WORKING},
-    [TRACE] = {"trace", NULL, "leave paje.trace, for ViTE, with the results", WRITING},
+    [TRACE] = {"trace", NULL, "leave paje.trace, for ViTE, with the results", WRITING & ~SWEEPING},
     [QUIET] = {"quiet", NULL, "no progress", WRITING},
     [HELP] = {"help", NULL, NULL, ~0U},
 };
@@ -124,6 +133,7 @@ void tf_print_usage(void)
         printf("  --%-20s %s\n",
                tf_format(&pool, "%s %s", options[n].name, options[n].value ? options[n].value : ""),
                options[n].help);
+    puts("\nA sweep takes lists in --sched, --tile, --cpus and --gpus: A,B,... or --sched all.");
     puts("\nTry 'tileflow run gyre'. Exit status: 0 done, 1 failed while running, 2 bad usage or "
          "input.");
     tf_pool_release(&pool);
@@ -193,6 +203,39 @@ int tf_arguments_take_tile(struct tf_arguments *a, const struct tf_case *c, stru
     return TF_OK;
 }
 
+static int read_timeout(const char *text, double *seconds, struct tf_error *err)
+{
+    struct tf_span span;
+    TF_TRY(tf_span_parse(text, &span, err));
+    *seconds = tf_span_seconds(span, TF_STANDARD);
+    return *seconds > 0 ? TF_OK : tf_fail(err, TF_EINPUT, "'%s' is not a time above 0", text);
+}
+
+static int take_choice(struct tf_plan *plan, struct tf_pool *pool, enum tf_factor factor,
+                       const char *text, struct tf_error *err)
+{
+    if (factor == TF_BY_POLICY)
+        return tf_plan_add_policy(plan, pool, text, err);
+    int count = 0;
+    TF_TRY(factor == TF_BY_TILE ? read_tile(text, &(struct tf_runtime_options){0}, err)
+                                : read_small(text, factor == TF_BY_RANKS, &count, err));
+    tf_plan_add(plan, pool, factor, factor == TF_BY_TILE ? text : tf_format(pool, "%d", count));
+    return TF_OK;
+}
+
+static int take_list(struct tf_plan *plan, struct tf_pool *pool, enum tf_factor factor,
+                     const char *list, struct tf_error *err)
+{
+    for (char *rest = tf_format(pool, "%s", list); rest;) {
+        const char *item = strsep(&rest, ",");
+        item += strspn(item, " ");
+        if (!*item)
+            return tf_fail(err, TF_EINPUT, "the list '%s' has an empty item; write A,B", list);
+        TF_TRY(take_choice(plan, pool, factor, item, err));
+    }
+    return TF_OK;
+}
+
 static int take_option(struct tf_arguments *a, struct tf_pool *pool, int option, const char *value,
                        struct tf_error *err)
 {
@@ -209,14 +252,23 @@ static int take_option(struct tf_arguments *a, struct tf_pool *pool, int option,
                                          [COEFFICIENT] = &o->solve.coefficient,
                                          [RELIEF] = &o->solve.relief,
                                          [SIDES] = &o->solve.sides};
-    int *const counts[OPTIONS] = {[CPUS] = &o->runtime.cpus,
-                                  [GPUS] = &o->runtime.gpus,
-                                  [ITERATIONS] = &o->solve.iterations,
-                                  [BLOCK] = &o->solve.block,
-                                  [OVERLAP] = &o->solve.overlap};
+    int *const counts[OPTIONS] = {
+        [CPUS] = &o->runtime.cpus,           [GPUS] = &o->runtime.gpus,
+        [ITERATIONS] = &o->solve.iterations, [BLOCK] = &o->solve.block,
+        [OVERLAP] = &o->solve.overlap,       [REPEATS] = &a->plan.repeats};
     bool *const flags[OPTIONS] = {
         [OVERWRITE] = &o->overwrite, [TRACE] = &o->trace, [QUIET] = &a->quiet};
+    static const int lists[TF_FACTORS] = {[TF_BY_RANKS] = RANKS,
+                                          [TF_BY_GPUS] = GPUS,
+                                          [TF_BY_CPUS] = CPUS,
+                                          [TF_BY_TILE] = TILE,
+                                          [TF_BY_POLICY] = SCHED};
+    for (int factor = 0; factor < TF_FACTORS && a->command == TF_SWEEP; factor++)
+        if (option == lists[factor])
+            return take_list(&a->plan, pool, factor, value, err);
     switch (option) {
+    case TIMEOUT:
+        return read_timeout(value, &a->plan.timeout, err);
     case SET:
     case WALL_TIME:
         TF_APPEND(pool, a->assignments, a->assignment_count,
@@ -264,7 +316,8 @@ static int find_command(struct tf_arguments *a, const char *word, struct tf_erro
 int tf_arguments_parse(struct tf_arguments *a, struct tf_pool *pool, int argc, char **argv,
                        struct tf_error *err)
 {
-    *a = (struct tf_arguments){.options = {.runtime = TF_RUNTIME_DEFAULTS, .steps = TF_UNSET}};
+    *a = (struct tf_arguments){.options = {.runtime = TF_RUNTIME_DEFAULTS, .steps = TF_UNSET},
+                               .plan = TF_PLAN_DEFAULTS};
     if (argc < 2)
         return tf_fail(err, TF_EINPUT, "no command; try 'tileflow run gyre', or 'tileflow help'");
     TF_TRY(find_command(a, argv[1], err));

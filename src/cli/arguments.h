@@ -3,12 +3,14 @@
 #define TF_CLI_ARGUMENTS_H
 
 #include "model/model.h"
+#include "sweep/plan.h"
 
 enum tf_command {
     TF_RUN,
     TF_CHECK,
     TF_DIAGNOSE,
     TF_SOLVE,
+    TF_SWEEP,
     TF_EXAMPLE,
     TF_IMPORT_NAMELIST,
     TF_INFO,
@@ -25,6 +27,7 @@ struct tf_arguments {
     struct tf_paths mesh, basins;
     bool quiet, tile_given;
     struct tf_options options;
+    struct tf_plan plan; /* of a sweep */
 };
 
 int tf_arguments_parse(struct tf_arguments *arguments, struct tf_pool *pool, int argc, char **argv,

@@ -2,6 +2,7 @@
 #include "cli/arguments.h"
 #include "cli/progress.h"
 #include "cli/report.h"
+#include "cli/sweep.h"
 #include "namelist/import.h"
 
 #include <libgen.h>
@@ -22,14 +23,19 @@ static void ask_to_stop(int signal)
     stop_asked = signal;
 }
 
-/* Until now there was nothing to save, and a signal simply ended the program. */
-static void run_is_ready(void *argument, const struct tf_model *model)
+static void heed_signals(void)
 {
-    struct observer *observer = argument;
     const int signals[] = {SIGTERM, SIGINT, SIGUSR1};
     for (int n = 0; n < TF_COUNT(signals); n++)
         sigaction(signals[n],
                   &(struct sigaction){.sa_handler = ask_to_stop, .sa_flags = SA_RESTART}, NULL);
+}
+
+/* Until now there was nothing to save, and a signal simply ended the program. */
+static void run_is_ready(void *argument, const struct tf_model *model)
+{
+    struct observer *observer = argument;
+    heed_signals();
     if (observer->speaks)
         tf_report_model(stderr, model);
     tf_progress_begin(&observer->progress);
@@ -159,6 +165,10 @@ static int obey(struct tf_ranks *ranks, struct tf_pool *pool, int argc, char **a
         return show_machine(ranks, pool, &a, err);
     if (a.command == TF_SOLVE)
         return solve(ranks, &a, err);
+    if (a.command == TF_SWEEP) {
+        heed_signals();
+        return tf_sweep_command(ranks, pool, &a, &stop_asked, err);
+    }
     if (a.command == TF_IMPORT_NAMELIST)
         return ranks->rank == 0 ? import_namelists(pool, &a, err) : TF_OK;
     if (a.command <= TF_DIAGNOSE)

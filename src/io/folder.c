@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 static const char *const results[] = {"restart.nc",    "tracers.nc",   "zonal.nc",   "stations.nc",
-                                      "checksums.csv", "summary.json", "paje.trace", "solution.nc"};
+                                      "checksums.csv", "summary.json", "paje.trace", "solution.nc",
+                                      "sweep.csv",     "sweep.html",   "sweep-runs"};
 #define CONTINUED 5 /* how many of those a continued run keeps */
 
 static void remove_if_empty(void *folder)
