@@ -75,8 +75,9 @@ libtileflow_la_SOURCES = \
     src/runtime/ranks.h src/runtime/runtime.c src/runtime/runtime.h src/runtime/sums.c \
     src/runtime/sums.h src/runtime/task.c src/runtime/task.h src/runtime/tiles.c \
     src/runtime/trace.c src/runtime/workers.c \
-    src/sweep/child.c src/sweep/child.h src/sweep/csv.c src/sweep/csv.h src/sweep/plan.c \
-    src/sweep/plan.h src/sweep/row.c src/sweep/row.h src/sweep/sample.c src/sweep/sample.h \
+    src/sweep/child.c src/sweep/child.h src/sweep/csv.c src/sweep/csv.h src/sweep/html.c \
+    src/sweep/html.h src/sweep/plan.c src/sweep/plan.h \
+    src/sweep/row.c src/sweep/row.h src/sweep/sample.c src/sweep/sample.h \
     src/sweep/sweep.c src/sweep/sweep.h src/sweep/trial.c src/sweep/trial.h \
     src/transport/rim.c src/transport/rim.h src/transport/stability.c src/transport/stability.h \
     src/transport/tables.c src/transport/tables.h src/transport/tracer.h \

@@ -57,6 +57,8 @@ combinations() {
         | transpose | all(.[0] / .[1] - 1 | fabs < 1e-5)"
 
     [ "$(grep -cE '^(eager|dmda), (8x6|off), 1 CPU +ok ' table)" = 4 ]
+    [ "$(grep -c '>dmda, 8x6, 1 CPU</text>' gyre-sweep.out/sweep.html)" -ge 3 ]
+    grep "class='whisker'" gyre-sweep.out/sweep.html
     [ "$(grep -oP 'row \K\d' progress | tr -d '\n')" = 123412344321 ]
     [ "$(find gyre-sweep.out/sweep-runs -type f -printf '%f\n' | sort | uniq -c | xargs)" = '12 messages.txt 12 summary.json' ]
     # The lone run has left such a model in StarPU's home, which must not take this one's place.
@@ -89,6 +91,7 @@ goes_on() {
     sweep mixed "${small[@]}" --ranks 2,3,1 --cpus 1 --timeout 4s
     rows mixed 'map(.status) == ["timeout", "failed", "ok"] and (.[1].message | test("signal 11"))
         and .[0].seconds_per_step_median == "" and .[2].repeats == 1'
+    grep 'signal 11' mixed/sweep.html
     # shellcheck disable=SC2046 # two numbers
     soon gone $(cat hung)
     sweep mixed "${small[@]}" --cpus 1 --gpus 99,0
@@ -164,6 +167,8 @@ hostile_text() {
     # shellcheck disable=SC2016 # jq's
     rows "./$name-sweep.out" 'map(.status) == ["failed", "ok"] and .[0].policy == "\u0027" + $ENV.policy'
     [ ! -e pwned ]
+    grep '&#60;script&#62;' "./$name-sweep.out/sweep.html"
+    [ "$(grep -cE '<(script|i)>' "./$name-sweep.out/sweep.html")" = 0 ]
     [ "$(grep -c $'\e' table)" = 0 ]
 }
 check "users' text stays text" hostile_text

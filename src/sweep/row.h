@@ -5,7 +5,7 @@
 #include "sweep/plan.h"
 #include "sweep/sample.h"
 
-enum tf_verdict { TF_PENDING, TF_PASSED, TF_DIFFERS, TF_FAILED, TF_TIMED_OUT };
+enum tf_verdict { TF_PENDING, TF_PASSED, TF_DIFFERS, TF_FAILED, TF_TIMED_OUT, TF_VERDICTS };
 
 struct tf_row {
     struct tf_combination combination;

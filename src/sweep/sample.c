@@ -33,17 +33,6 @@ static void read_checksums(struct tf_sample *sample, struct tf_pool *pool, const
     sample->checksum = tf_format(pool, "0x%016" PRIx64, sum);
 }
 
-static void add_to_device(struct tf_sample *sample, struct tf_pool *pool, const char *name,
-                          double tasks)
-{
-    int n = 0;
-    while (n < sample->device_count && strcmp(sample->devices[n].name, name) != 0)
-        n++;
-    if (n == sample->device_count)
-        TF_APPEND(pool, sample->devices, sample->device_count, (struct tf_device_load){name});
-    sample->devices[n].tasks += tasks;
-}
-
 /* A worker's name is its kind and number, and then perhaps its make in brackets. */
 static const char *device_name(struct tf_pool *pool, const char *worker, int rank)
 {
@@ -70,8 +59,9 @@ static bool add_worker(struct tf_sample *sample, struct tf_pool *pool, json_t *w
     load->workers++;
     load->idle += (idle - load->idle) / load->workers;
     load->tasks += tasks / steps;
-    add_to_device(sample, pool, kind == TF_KIND_CPU ? "Cores" : device_name(pool, name, rank),
-                  tasks / steps);
+    if (kind != TF_KIND_CPU)
+        TF_APPEND(pool, sample->gpus, sample->gpu_count,
+                  ((struct tf_gpu_load){device_name(pool, name, rank), tasks / steps}));
     return true;
 }
 

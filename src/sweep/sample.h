@@ -10,8 +10,7 @@
 enum tf_worker_kind { TF_KIND_CPU, TF_KIND_CUDA, TF_KIND_OPENCL, TF_WORKER_KINDS };
 extern const char *const tf_worker_kinds[TF_WORKER_KINDS];
 
-/* A GPU, or all the cores together. */
-struct tf_device_load {
+struct tf_gpu_load {
     const char *name;
     double tasks;
 };
@@ -28,8 +27,8 @@ struct tf_sample {
         double idle; /* the share of their time */
         double tasks;
     } kinds[TF_WORKER_KINDS];
-    struct tf_device_load *devices;
-    int device_count;
+    struct tf_gpu_load *gpus;
+    int gpu_count;
     json_t *checksums;    /* by the name of what they cover */
     const char *checksum; /* their sum */
 };

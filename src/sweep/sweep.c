@@ -2,6 +2,7 @@
 
 #include "io/folder.h"
 #include "sweep/csv.h"
+#include "sweep/html.h"
 #include "sweep/trial.h"
 
 static int make_rows(struct tf_sweep *sweep, struct tf_pool *pool, struct tf_error *err)
@@ -91,5 +92,6 @@ int tf_sweep(struct tf_sweep *sweep, struct tf_pool *pool, const struct tf_sweep
     int status = TF_OK;
     for (int round = 0; round <= request->plan.repeats && status == TF_OK; round++)
         status = run_round(sweep, pool, round, err);
+    TF_TRY(tf_sweep_write_html(sweep, err));
     return status == TF_OK ? judge(sweep, err) : status;
 }
