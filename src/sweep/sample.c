@@ -33,14 +33,6 @@ static void read_checksums(struct tf_sample *sample, struct tf_pool *pool, const
     sample->checksum = tf_format(pool, "0x%016" PRIx64, sum);
 }
 
-/* A worker's name is its kind and number, and then perhaps its make in brackets. */
-static const char *device_name(struct tf_pool *pool, const char *worker, int rank)
-{
-    const char *make = strstr(worker, " (");
-    return tf_format(pool, "%.*s%s", (int)(make ? (size_t)(make - worker) : strlen(worker)), worker,
-                     rank ? tf_format(pool, " of rank %d", rank) : "");
-}
-
 static bool add_worker(struct tf_sample *sample, struct tf_pool *pool, json_t *worker)
 {
     const char *kind_name, *name;
@@ -59,9 +51,10 @@ static bool add_worker(struct tf_sample *sample, struct tf_pool *pool, json_t *w
     load->workers++;
     load->idle += (idle - load->idle) / load->workers;
     load->tasks += tasks / steps;
+    name = rank ? tf_format(pool, "%s of rank %d", name, rank) : tf_format(pool, "%s", name);
     if (kind != TF_KIND_CPU)
         TF_APPEND(pool, sample->gpus, sample->gpu_count,
-                  ((struct tf_gpu_load){device_name(pool, name, rank), tasks / steps}));
+                  ((struct tf_gpu_load){name, tasks / steps}));
     return true;
 }
 

@@ -118,7 +118,7 @@ int tf_trial_check(const struct tf_sweep_request *request, struct tf_combination
     /* What only some tiles or policies cannot do is for their rows to say. */
     workers.choices[TF_BY_TILE] = "auto";
     if (workers.choices[TF_BY_POLICY])
-        workers.choices[TF_BY_POLICY] = "lws";
+        workers.choices[TF_BY_POLICY] = "tileflow";
     add_command(&t, "check", &workers);
     int status = launch(&t, memfd_create(MESSAGES, MFD_CLOEXEC), err);
     if (status == TF_OK && read_ending(&t, err) == TF_EINPUT)
