@@ -9,7 +9,7 @@ AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fopenmp-simd \
 bin_PROGRAMS = tileflow
 tileflow_SOURCES = \
     src/cli/arguments.c src/cli/arguments.h src/cli/main.c src/cli/progress.c src/cli/progress.h \
-    src/cli/report.c src/cli/report.h
+    src/cli/report.c src/cli/report.h src/cli/sweep.c src/cli/sweep.h
 tileflow_LDADD = libtileflow.la
 
 noinst_LTLIBRARIES = libtileflow.la
@@ -67,6 +67,8 @@ libtileflow_la_SOURCES = \
     src/ocean/equation.h src/ocean/feeds.c src/ocean/feeds.h src/ocean/mixing.c \
     src/ocean/ocean.c src/ocean/ocean.h src/ocean/pass.c src/ocean/pass.h src/ocean/physics.c \
     src/ocean/physics.h src/ocean/seawater.c src/ocean/setup.c \
+    src/page/axis.c src/page/axis.h src/page/page.c src/page/page.h src/page/plots.c \
+    src/page/plots.h \
     src/runtime/activity.c src/runtime/activity.h src/runtime/block.c src/runtime/block.h \
     src/runtime/cpu.c src/runtime/cuda.c src/runtime/exchange.c src/runtime/exchange.h \
     src/runtime/field.c src/runtime/field.h src/runtime/homes.c src/runtime/internal.h \
@@ -75,6 +77,10 @@ libtileflow_la_SOURCES = \
     src/runtime/rehearsal.h src/runtime/runtime.c src/runtime/runtime.h src/runtime/sums.c \
     src/runtime/sums.h src/runtime/task.c src/runtime/task.h src/runtime/tiles.c \
     src/runtime/trace.c src/runtime/workers.c \
+    src/sweep/child.c src/sweep/child.h src/sweep/csv.c src/sweep/csv.h src/sweep/html.c \
+    src/sweep/html.h src/sweep/plan.c src/sweep/plan.h \
+    src/sweep/row.c src/sweep/row.h src/sweep/sample.c src/sweep/sample.h \
+    src/sweep/sweep.c src/sweep/sweep.h src/sweep/trial.c src/sweep/trial.h \
     src/transport/rim.c src/transport/rim.h src/transport/stability.c src/transport/stability.h \
     src/transport/tables.c src/transport/tables.h src/transport/tracer.h \
     src/transport/transport.c src/transport/transport.h
@@ -144,17 +150,28 @@ examples.c: $(examples) Makefile
 	    echo "{\"$$(basename $$file .yaml)\", (const char[]){"; <$(srcdir)/$$file $(embed); echo '}},'; \
 	done; echo '{0}};'; } >$@
 
+## The pages' own files, each as the string tf_FOLDER_NAME.
+
+page_files = src/page/style.css
+nodist_libtileflow_la_SOURCES += page_files.c
+
+page_files.c: $(page_files) Makefile
+	$(AM_V_GEN)for file in $(page_files); do \
+	    echo "const char $$(echo "$${file%.*}" | sed 's/^src/tf/; s|/|_|g')[] = {"; \
+	    <$(srcdir)/$$file $(embed); echo '};'; \
+	done >$@
+
 dist_doc_DATA = README.md CHANGELOG.md LICENSE doc/architecture.md doc/atmosphere.md doc/clusters.md \
     doc/downloads.md doc/dynamics.md doc/files.md doc/install.md doc/keys.md doc/numerics.md doc/ocean.md \
-    doc/namelists.md doc/performance.md doc/running.md doc/solver.md
+    doc/namelists.md doc/performance.md doc/running.md doc/solver.md doc/sweep.md
 casedir = $(docdir)/cases
 dist_case_DATA = doc/cases/era5.yaml doc/cases/glorys.yaml
 policydir = $(docdir)/policies
 dist_policy_DATA = doc/policies/oldest.c
 exampledir = $(docdir)/examples
 dist_example_DATA = $(examples)
-EXTRA_DIST = bootstrap codelets/cuda.cu codelets/opencl.cl
-CLEANFILES = examples.c opencl_source.c opencl.i cuda_kernels.o
+EXTRA_DIST = bootstrap codelets/cuda.cu codelets/opencl.cl $(page_files)
+CLEANFILES = examples.c page_files.c opencl_source.c opencl.i cuda_kernels.o
 
 # The flags with which tools such as clang-tidy can read the sources.
 compile-flags:
