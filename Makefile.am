@@ -71,7 +71,7 @@ libtileflow_la_SOURCES = \
     src/page/plots.h \
     src/runtime/activity.c src/runtime/activity.h src/runtime/block.c src/runtime/block.h \
     src/runtime/cpu.c src/runtime/cuda.c src/runtime/exchange.c src/runtime/exchange.h \
-    src/runtime/field.c src/runtime/field.h src/runtime/homes.c src/runtime/internal.h \
+    src/runtime/field.c src/runtime/field.h src/runtime/homes.c src/runtime/graph.c src/runtime/internal.h \
     src/runtime/machine.c src/runtime/opencl.c src/runtime/policy.c src/runtime/portions.c \
     src/runtime/portions.h src/runtime/ranks.c src/runtime/ranks.h src/runtime/rehearsal.c \
     src/runtime/rehearsal.h src/runtime/runtime.c src/runtime/runtime.h src/runtime/sums.c \

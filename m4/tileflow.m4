@@ -35,8 +35,9 @@ TF_MODULE([STARPU], [starpumpi-1.4 starpu-1.4 $tf_mpi_module])
 tf_starpu_version=`$PKG_CONFIG --modversion starpu-1.4`
 tf_starpu_prefix=`$PKG_CONFIG --variable=prefix starpu-1.4`
 
+AC_SUBST([STARPU_INCLUDES], [`$PKG_CONFIG --cflags-only-I starpu-1.4`])
 tf_saved_flags=$CPPFLAGS
-CPPFLAGS="$CPPFLAGS `$PKG_CONFIG --cflags-only-I starpu-1.4`"
+CPPFLAGS="$CPPFLAGS $STARPU_INCLUDES"
 TF_STARPU_VALUE([tf_max_cpus], [STARPU_MAXCPUS])
 TF_STARPU_VALUE([tf_max_cuda], [STARPU_USE_CUDA * STARPU_MAXCUDADEVS])
 TF_STARPU_VALUE([tf_max_opencl], [STARPU_USE_OPENCL * STARPU_MAXOPENCLDEVS])

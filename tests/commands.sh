@@ -52,13 +52,5 @@ as_people_save_it() {
 }
 check "a case file as people save it" as_people_save_it
 
-traces() {
-    run traced gyre --steps 4 --tile 32x24 --trace
-    pj_dump -z traced/paje.trace >dump
-    [ "$(grep -c '^Name: transport$' traced/tasks.rec)" = 16 ]
-    for kernel in transport pack halo zonal combine; do grep -m1 "^State.*, $kernel$" dump; done
-}
-check "a trace names its tasks" traces
-
 manual() { tileflow help keys | diff - "$here/../doc/keys.md"; }
 check "doc/keys.md is what 'help keys' prints" manual

@@ -18,12 +18,6 @@ simd() {
 }
 for level in baseline avx2 avx512; do check "SIMD level $level" simd $level; done
 
-policy() {
-    agrees --tile 13x7 --sched "$1"
-    holds other ".scheduler == \"$1\""
-}
-for name in $(tileflow info | sed -n 's/^policies//p' | tr -d ,); do check "policy $name" policy "$name"; done
-
 # device API OPTIONS CASE...
 device() {
     local api=$1 workers

@@ -1,12 +1,13 @@
-/* A scheduling policy to start from: one queue, from which a worker takes the oldest urgent task, or
- * else the oldest whose data it has, or else the oldest.
+/* A scheduling policy to start from: one queue, from which a worker takes the oldest urgent task,
+ * or else the oldest whose data it has, or else the oldest.
  *
  *     cc -shared -fPIC $(pkg-config --cflags starpu-1.4) oldest.c -o oldest.so
  *     STARPU_SCHED_LIB=$PWD/oldest.so tileflow sweep gyre --sched oldest,tileflow,lws
  *
- * A task of tileflow's has its kernel as `name`, and a `priority` of 2 if it copies a halo, 1 if its
- * tile borders on another rank, and else 0. starpu_data_get_coordinates_array gives the first column
- * and row of a field's tile, and starpu_task_worker_expected_length asks the performance models. */
+ * A task of tileflow's has its kernel as `name`, and a `priority` of 2 if it copies a halo, 1 if
+ * its tile borders on another rank, and else 0. starpu_data_get_coordinates_array gives the first
+ * column and row of a field's tile, and starpu_task_worker_expected_length asks the performance
+ * models. */
 #include <pthread.h>
 #include <starpu.h>
 #include <string.h>

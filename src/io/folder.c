@@ -10,9 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const results[] = {"restart.nc",    "tracers.nc",   "zonal.nc",   "stations.nc",
-                                      "checksums.csv", "summary.json", "paje.trace", "solution.nc",
-                                      "sweep.csv",     "sweep.html",   "sweep-runs"};
+static const char *const results[] = {
+    "restart.nc", "tracers.nc",  "zonal.nc",      "stations.nc", "checksums.csv", "summary.json",
+    "paje.trace", "solution.nc", "sweep.csv",     "sweep.html",  "sweep-runs",    "graph.dot",
+    "dag.dot",    "tasks.rec",   "data.rec",      "comms.rec",   "papi.rec",      "sched_tasks.rec",
+    "trace.rec",  "trace.html",  "activity.data", "distrib.data"};
 #define CONTINUED 5 /* how many of those a continued run keeps */
 
 static void remove_if_empty(void *folder)
@@ -68,6 +70,8 @@ void tf_folder_clear(const char *folder, bool continued)
     struct tf_pool pool = {0};
     for (int n = continued ? CONTINUED : 0; n < TF_COUNT(results); n++)
         unlink(tf_format(&pool, "%s/%s", folder, results[n]));
+    for (int rank = 0; unlink(tf_format(&pool, "%s/prof_file_%d", folder, rank)) == 0;)
+        rank++;
     tf_pool_release(&pool);
 }
 

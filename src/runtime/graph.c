@@ -1,4 +1,4 @@
-/* The task graph for people: StarPU's dag.dot without its own tasks, and with steps and tiles. */
+/* The task graph for people: without StarPU's own tasks, and with steps and tiles. */
 #include "runtime/internal.h"
 
 #include <errno.h>
@@ -36,7 +36,14 @@ static void add_task(const struct graph *g, const struct task *task)
     fputs("\"]\n", g->out);
 }
 
-static const char *value_of(const char *line, const char *key)
+static void add_edge(const struct graph *g, const char *from, const char *to)
+{
+    if (!json_object_get(g->needs, to))
+        json_object_set_new(g->needs, to, json_object());
+    json_object_set_new(json_object_get(g->needs, to), from, json_true());
+}
+
+static char *value_of(char *line, const char *key)
 {
     return strncmp(line, key, strlen(key)) == 0 ? line + strlen(key) : NULL;
 }
@@ -48,8 +55,7 @@ static void read_tasks(const struct graph *g, FILE *file, char **line, size_t *r
     struct task task = none;
     while (getline(line, room, file) > 0) {
         (*line)[strcspn(*line, "\n")] = '\0';
-        const char *value;
-        char *rest;
+        char *value, *rest, from[sizeof task.id];
         if (!**line) {
             add_task(g, &task);
             task = none;
@@ -58,6 +64,11 @@ static void read_tasks(const struct graph *g, FILE *file, char **line, size_t *r
                 task.kernel = strcmp(value, tf_kernel_name(kernel)) == 0 ? kernel : task.kernel;
         } else if ((value = value_of(*line, "JobId: "))) {
             snprintf(task.id, sizeof task.id, "task_%s", value);
+        } else if ((value = value_of(*line, "DependsOn: "))) {
+            while (value) {
+                snprintf(from, sizeof from, "task_%s", strsep(&value, " "));
+                add_edge(g, from, task.id);
+            }
         } else if ((value = value_of(*line, "MPIRank: "))) {
             task.rank = (int)strtol(value, NULL, 10);
         } else if ((value = value_of(*line, "Iteration: "))) {
@@ -68,15 +79,13 @@ static void read_tasks(const struct graph *g, FILE *file, char **line, size_t *r
     add_task(g, &task);
 }
 
+/* Only dag.dot has the messages between ranks. */
 static void read_edges(const struct graph *g, FILE *file, char **line, size_t *room)
 {
     char from[64], to[64];
     while (getline(line, room, file) > 0)
-        if (sscanf(*line, " \"%63[^\"]\"->\"%63[^\"]\"", from, to) == 2) {
-            if (!json_object_get(g->needs, to))
-                json_object_set_new(g->needs, to, json_object());
-            json_object_set_new(json_object_get(g->needs, to), from, json_true());
-        }
+        if (sscanf(*line, " \"%63[^\"]\"->\"%63[^\"]\"", from, to) == 2)
+            add_edge(g, from, to);
 }
 
 /* From each of tileflow's tasks that `node` waits for, directly or through StarPU's. */
@@ -84,7 +93,8 @@ static void write_edges(const struct graph *g, const char *to, const char *node,
 {
     const char *from;
     json_t *unused;
-    json_object_foreach (json_object_get(g->needs, node), from, unused) {
+    json_object_foreach(json_object_get(g->needs, node), from, unused)
+    {
         if (json_object_get(seen, from))
             continue;
         json_object_set_new(seen, from, json_true());
@@ -105,7 +115,8 @@ static bool write_graph(FILE *out, FILE *tasks, FILE *dag)
     read_edges(&g, dag, &line, &room);
     const char *task;
     json_t *unused;
-    json_object_foreach (g.kernels, task, unused) {
+    json_object_foreach(g.kernels, task, unused)
+    {
         json_t *seen = json_object();
         write_edges(&g, task, task, seen);
         json_decref(seen);
