@@ -73,38 +73,35 @@ defaults() {
     rows plain "length == 1 and (.[0] | .policy == $(jq .scheduler plain/sweep-runs/001/1/summary.json)
         and .tile == \"auto\" and .cpus >= 1 and .steps_timed == 8)"
     [ ! -e plain/sweep-models ]
+    exits 1 'no combination succeeded' sweep plain sea.yaml --repeats 1 --warm-up 10
+    rows plain '.[0].message | test("ends after 10 steps")'
     sweep plain sea.yaml --repeats 1 --set time.duration='100 years' --set tile=2x3 --warm-up 3
     rows plain '.[0] | .tile == "2x3" and .steps_timed == 47'
 }
 check "defaults, for a short case and a long one" defaults
 
 two_ranks() {
-    sweep ranks "${small[@]}" --ranks 1,2 --cpus 1 --tile 8x6
-    rows ranks 'map([.ranks, .status]) == [[1, "ok"], [2, "ok"]]'
-    holds ranks/sweep-runs/002/1 '.ranks == 2'
-    ranks=2 exits 2 'without a launcher' sweep launched gyre
+    sweep ranks "${small[@]}" --ranks 2 --cpus 1 --tile 8x6
+    rows ranks 'map([.ranks, .status]) == [[2, "ok"]]'
+    holds ranks/sweep-runs/001/1 '.ranks == 2'
+    ranks=1 exits 2 'without a launcher' sweep launched gyre
 }
 check "ranks" two_ranks
 
 goes_on() {
     launcher
-    sweep mixed "${small[@]}" --ranks 2,3,1 --cpus 1 --timeout 4s
-    rows mixed 'map(.status) == ["timeout", "failed", "ok"] and (.[1].message | test("signal 11"))
-        and .[0].seconds_per_step_median == "" and .[2].repeats == 1'
+    exits 1 'no combination succeeded' sweep mixed "${small[@]}" --ranks 2,3 --cpus 1 --timeout 1s
+    rows mixed 'map(.status) == ["timeout", "failed"] and (.[1].message | test("signal 11"))
+        and all(.seconds_per_step_median == "")'
     grep 'signal 11' mixed/sweep.html
     # shellcheck disable=SC2046 # two numbers
     soon gone $(cat hung)
+    touch mixed/sweep-runs/001/earlier
     sweep mixed "${small[@]}" --cpus 1 --gpus 99,0
     rows mixed 'map(.status) == ["failed", "ok"] and (.[0].message | test("--gpus 99: found"))'
-    [ ! -e mixed/sweep-runs/003 ]
+    [ "$(ls mixed/sweep-runs/001)" = calibration ]
 }
 check "runs that hang, crash or fail are rows" goes_on
-
-none_succeeds() {
-    launcher
-    exits 1 'no combination succeeded' sweep none "${small[@]}" --ranks 3
-}
-check "a sweep without a success fails" none_succeeds
 
 differences() {
     launcher
@@ -134,7 +131,8 @@ check "an interrupted sweep ends its run" ended TERM 1
 check "so does one that is killed" ended KILL 137
 
 refusals() {
-    sweep kept "${small[@]}" --cpus 1
+    mkdir -p kept/sweep-runs/001
+    echo earlier >kept/sweep.csv
     cp -r kept before
     exits 2 'kept/sweep.csv .*--overwrite' tileflow sweep "${small[@]}" --out kept
     refused() { exits 2 "$1" sweep kept "${small[@]}" "${@:2}"; }
@@ -154,6 +152,7 @@ refusals() {
     refused 'neither cuda nor opencl' --gpu-api metal
     diff -r before kept
     exits 2 'cannot open missing.yaml' sweep new/folder missing.yaml
+    exits 2 'is a pipe' sweep new/folder <(echo 'tracers: {}')
     [ ! -e new ]
 }
 check "bad input replaces nothing" refusals

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static void show_run(void *quiet, const struct tf_sweep *sweep, const struct tf_row *row, int round,
                      const struct tf_sample *sample)
@@ -80,6 +81,11 @@ static int make_request(struct tf_sweep_request *request, struct tf_pool *pool,
                         struct tf_arguments *a, struct tf_error *err)
 {
     const struct tf_options *o = &a->options;
+    struct stat about;
+    if (stat(a->operands[0], &about) == 0 && S_ISFIFO(about.st_mode))
+        return tf_fail(err, TF_EINPUT,
+                       "%s is a pipe, and each run reads the case anew; give a file",
+                       a->operands[0]);
     struct tf_case c;
     TF_TRY(tf_case_load(&c, pool, a->operands[0], a->assignments, a->assignment_count, err));
     TF_TRY(tf_arguments_take_tile(a, &c, err));

@@ -16,21 +16,24 @@ static int make_rows(struct tf_sweep *sweep, struct tf_pool *pool, struct tf_err
     return TF_OK;
 }
 
-/* The case is bad if no set of workers takes it. The first refusal says why. */
+/* The case is bad if one set of workers refuses it, and none takes it. */
 static int check_case(const struct tf_sweep *sweep, struct tf_error *err)
 {
+    int verdict = TF_OK;
     for (int n = 0; n < sweep->count; n++) {
         const struct tf_combination *c = &sweep->rows[n].combination;
         if (n > 0 && tf_same_workers(c, &sweep->rows[n - 1].combination))
             continue;
         struct tf_error said;
         const int status = tf_trial_check(sweep->request, *c, &said);
-        if (status == TF_ERUN || (status == TF_EINPUT && n == 0))
-            *err = said;
-        if (status != TF_EINPUT)
-            return status;
+        if (status == TF_OK)
+            return TF_OK;
+        if (*sweep->request->stop)
+            return tf_fail(err, TF_ERUN, "%s", said.message);
+        if (status == TF_EINPUT && verdict == TF_OK)
+            verdict = tf_fail(err, TF_EINPUT, "%s", said.message);
     }
-    return TF_EINPUT;
+    return verdict;
 }
 
 static int begin(struct tf_sweep *sweep, struct tf_pool *pool, struct tf_error *err)

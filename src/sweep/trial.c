@@ -13,6 +13,7 @@
 
 #define MESSAGES "messages.txt"
 #define COMPLAINT "tileflow: " /* starts the program's own message, and a failed assertion's */
+#define MODEL_FOLDER "STARPU_PERF_MODEL_DIR"
 #define WARM_UP_PART 5
 #define OPEN_FOLDERS 8
 
@@ -121,8 +122,8 @@ int tf_trial_check(const struct tf_sweep_request *request, struct tf_combination
         workers.choices[TF_BY_POLICY] = "tileflow";
     add_command(&t, "check", &workers);
     int status = launch(&t, memfd_create(MESSAGES, MFD_CLOEXEC), err);
-    if (status == TF_OK && read_ending(&t, err) == TF_EINPUT)
-        status = TF_EINPUT;
+    if (status == TF_OK)
+        status = read_ending(&t, err);
     tf_pool_release(&t.pool);
     return status;
 }
@@ -130,14 +131,14 @@ int tf_trial_check(const struct tf_sweep_request *request, struct tf_combination
 /* StarPU takes a model from its home before it makes a new one, so that must move too. */
 static int keep_models_with_sweep(struct trial *t, struct tf_error *err)
 {
-    if (getenv("STARPU_PERF_MODEL_DIR"))
+    if (getenv(MODEL_FOLDER))
         return TF_OK;
     char *out = realpath(t->request->out, NULL);
     if (!out)
         return tf_fail(err, TF_ERUN, "cannot find %s: %s", t->request->out, strerror(errno));
     const char *models = tf_format(&t->pool, "%s/" TF_SWEEP_MODELS, out);
     free(out);
-    add_setting(t, "STARPU_PERF_MODEL_DIR", models);
+    add_setting(t, MODEL_FOLDER, models);
     add_setting(t, getenv("XDG_CACHE_HOME") ? "XDG_CACHE_HOME" : "STARPU_HOME", models);
     return TF_OK;
 }
@@ -213,12 +214,16 @@ int tf_trial_run(const struct tf_sweep_request *request, struct tf_pool *pool, s
     return status;
 }
 
+static void remove_tree(const char *out, const char *name)
+{
+    struct tf_pool pool = {0};
+    nftw(tf_format(&pool, "%s/%s", out, name), remove_any, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    tf_pool_release(&pool);
+}
+
 void tf_trials_clear(const char *out)
 {
-    static const char *const parts[] = {TF_SWEEP_RUNS, TF_SWEEP_MODELS};
-    struct tf_pool pool = {0};
-    for (int n = 0; n < TF_COUNT(parts); n++)
-        nftw(tf_format(&pool, "%s/%s", out, parts[n]), remove_any, OPEN_FOLDERS,
-             FTW_DEPTH | FTW_PHYS);
-    tf_pool_release(&pool);
+    remove_tree(out, TF_SWEEP_RUNS);
+    if (!getenv(MODEL_FOLDER))
+        remove_tree(out, TF_SWEEP_MODELS);
 }

@@ -8,7 +8,7 @@
 #define TF_SWEEP_RUNS "sweep-runs"
 #define TF_SWEEP_MODELS "sweep-models"
 
-/* Returns TF_EINPUT if `tileflow check` refuses the case on these workers. Writes nothing. */
+/* `tileflow check` on these workers. A refusal is TF_EINPUT; a crash or a hang, TF_ERUN. */
 int tf_trial_check(const struct tf_sweep_request *request, struct tf_combination workers,
                    struct tf_error *err);
 
@@ -17,7 +17,7 @@ int tf_trial_check(const struct tf_sweep_request *request, struct tf_combination
 int tf_trial_run(const struct tf_sweep_request *request, struct tf_pool *pool, struct tf_row *row,
                  int round, struct tf_sample **sample, struct tf_error *err);
 
-/* Removes the runs and models of an earlier sweep. */
+/* Removes the runs of an earlier sweep, and its models unless the user may have chosen those. */
 void tf_trials_clear(const char *out);
 
 #endif
