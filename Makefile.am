@@ -163,9 +163,11 @@ page_files.c: $(page_files) Makefile
 
 dist_doc_DATA = README.md CHANGELOG.md LICENSE doc/architecture.md doc/atmosphere.md doc/clusters.md \
     doc/downloads.md doc/dynamics.md doc/files.md doc/install.md doc/keys.md doc/numerics.md doc/ocean.md \
-    doc/namelists.md doc/performance.md doc/running.md doc/solver.md doc/sweep.md
+    doc/namelists.md doc/performance.md doc/running.md doc/scheduling.md doc/solver.md doc/sweep.md
 casedir = $(docdir)/cases
 dist_case_DATA = doc/cases/era5.yaml doc/cases/glorys.yaml
+picturedir = $(docdir)/pictures
+dist_picture_DATA = doc/pictures/trace.png
 policydir = $(docdir)/policies
 dist_policy_DATA = doc/policies/oldest.c
 exampledir = $(docdir)/examples

@@ -8,41 +8,60 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* StarPU's events up to this one define types and create containers; they stay in front. */
-#define LAST_DEFINITION 7
+/* StarPU's numbers for events. Those before the first of these define types, and have no time. */
+enum { CREATE_CONTAINER = 7, DESTROY_CONTAINER, NEW_EVENT };
 
 struct line {
+    const char *text, *rest; /* the second from after its time */
+    long event;
     double time;
-    const char *text;
 };
+
+static double sorting_time(const struct line *line)
+{
+    return line->event > CREATE_CONTAINER ? line->time : -INFINITY;
+}
 
 static int earlier(const void *a, const void *b)
 {
     const struct line *first = a, *second = b;
-    if (first->time != second->time)
-        return first->time < second->time ? -1 : 1;
+    if (sorting_time(first) != sorting_time(second))
+        return sorting_time(first) < sorting_time(second) ? -1 : 1;
     return first->text < second->text ? -1 : 1;
 }
 
-static bool write_sorted(FILE *file, char *text, struct tf_pool *pool)
+static bool write_sorted(FILE *file, char *text, bool crop, struct tf_pool *pool)
 {
     struct line *lines = NULL;
     int count = 0;
+    double start = crop ? INFINITY : 0, stop = -INFINITY;
     do {
-        char *line = strsep(&text, "\n"), *rest;
-        const bool timed = strtol(line, &rest, 10) > LAST_DEFINITION;
-        TF_APPEND(pool, lines, count,
-                  ((struct line){timed ? strtod(rest, NULL) : -INFINITY, line}));
+        char *rest;
+        struct line line = {strsep(&text, "\n")};
+        line.event = strtol(line.text, &rest, 10);
+        line.time = strtod(rest, &rest);
+        line.rest = rest;
+        if (crop && line.event == NEW_EVENT && strstr(rest, "\"start_profiling\""))
+            start = fmin(start, line.time);
+        if (crop && line.event == NEW_EVENT && strstr(rest, "\"stop_profiling\""))
+            stop = fmax(stop, line.time);
+        TF_APPEND(pool, lines, count, line);
     } while (text);
+    start = isinf(start) ? 0 : start;
+    stop = isinf(stop) ? INFINITY : stop;
     qsort(lines, count, sizeof *lines, earlier);
-    for (int n = 0; n < count; n++)
-        if (*lines[n].text)
-            fprintf(file, "%s\n", lines[n].text);
+    for (const struct line *line = lines; line < lines + count; line++) {
+        const double time = fmin(fmax(line->time, start), stop);
+        if (line->event < CREATE_CONTAINER && *line->text)
+            fprintf(file, "%s\n", line->text);
+        else if (*line->text && (line->event != NEW_EVENT || time == line->time))
+            fprintf(file, "%ld\t%.9f%s\n", line->event, time - start, line->rest);
+    }
     const bool written = !ferror(file);
     return fclose(file) == 0 && written;
 }
 
-static int sort(const char *path, struct tf_pool *pool, struct tf_error *err)
+static int sort(const char *path, bool crop, struct tf_pool *pool, struct tf_error *err)
 {
     char *text = NULL;
     FILE *file = fopen(path, "r");
@@ -52,15 +71,15 @@ static int sort(const char *path, struct tf_pool *pool, struct tf_error *err)
         fclose(file);
     const char *draft = tf_file_draft(pool, path);
     file = read ? fopen(draft, "w") : NULL;
-    if (!file || !write_sorted(file, text, pool))
+    if (!file || !write_sorted(file, text, crop, pool))
         return tf_fail(err, TF_ERUN, "cannot write %s: %s", path, strerror(errno));
     return tf_file_commit(draft, path, err);
 }
 
-int tf_paje_sort(const char *path, struct tf_error *err)
+int tf_paje_sort(const char *path, bool crop, struct tf_error *err)
 {
     struct tf_pool pool = {0};
-    const int status = sort(path, &pool, err);
+    const int status = sort(path, crop, &pool, err);
     tf_pool_release(&pool);
     return status;
 }

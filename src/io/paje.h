@@ -4,6 +4,9 @@
 
 #include "base/error.h"
 
-int tf_paje_sort(const char *path, struct tf_error *err);
+#include <stdbool.h>
+
+/* To `crop` is to keep only the time during which tracing was on, counted from its start. */
+int tf_paje_sort(const char *path, bool crop, struct tf_error *err);
 
 #endif

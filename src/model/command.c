@@ -50,7 +50,8 @@ static int frame(tf_command_body *body, struct tf_pool *folder_pool, struct tf_r
     if (status != TF_OK || ranks->rank > 0)
         return status;
     if (options.trace)
-        TF_TRY(tf_paje_sort(tf_format(folder_pool, "%s/paje.trace", options.out), err));
+        TF_TRY(tf_paje_sort(tf_format(folder_pool, "%s/paje.trace", options.out),
+                            options.runtime.first_traced > 0, err));
     json_object_set_new(json_object_get(*summary, "seconds"), "total",
                         json_real(tf_wall_seconds() - options.began));
     return tf_summary_write(*summary, options.out, err);

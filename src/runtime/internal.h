@@ -116,7 +116,6 @@ double tf_call_seconds(const struct tf_call *call, int worker);
 /* Starts the counts of tasks and their times afresh. The models stay. */
 void tf_activity_forget(struct tf_engine *engine);
 
-#define TF_POLICY "tileflow"
 struct starpu_sched_policy *tf_policy(const struct tf_engine *engine);
 
 void tf_homes_find(struct tf_engine *engine);

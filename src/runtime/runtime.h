@@ -6,6 +6,7 @@
 #include "runtime/ranks.h"
 
 #define TF_DEFAULT (-1)
+#define TF_POLICY "tileflow" /* the default one */
 
 struct tf_runtime_options {
     int cpus, gpus;      /* workers of this rank, or TF_DEFAULT */

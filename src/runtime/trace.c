@@ -48,7 +48,8 @@ void tf_runtime_mark_step(const struct tf_runtime *runtime, long step)
     starpu_iteration_push((unsigned long)step);
 }
 
-/* From Okabe and Ito's set, which people with any colour vision can tell apart. */
+/* From Okabe and Ito's set, which people with any colour vision can tell apart. Red is left
+ * to StarPU, for an idle worker. */
 unsigned tf_trace_colour(enum tf_kernel_id kernel)
 {
     enum {
@@ -58,7 +59,7 @@ unsigned tf_trace_colour(enum tf_kernel_id kernel)
         HALOS = 0xe69f00,
         SUMS = 0xcc79a7,
         FLOW = 0xf0e442,
-        SOLVING = 0xd55e00
+        SOLVING = 0xdddddd
     };
     static const unsigned colours[TF_KERNEL_COUNT] = {
         [TF_KERNEL_adjust] = MIXING,

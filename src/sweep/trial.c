@@ -119,7 +119,7 @@ int tf_trial_check(const struct tf_sweep_request *request, struct tf_combination
     /* What only some tiles or policies cannot do is for their rows to say. */
     workers.choices[TF_BY_TILE] = "auto";
     if (workers.choices[TF_BY_POLICY])
-        workers.choices[TF_BY_POLICY] = "tileflow";
+        workers.choices[TF_BY_POLICY] = TF_POLICY;
     add_command(&t, "check", &workers);
     int status = launch(&t, memfd_create(MESSAGES, MFD_CLOEXEC), err);
     if (status == TF_OK)
