@@ -1,6 +1,7 @@
 #include "sweep/trial.h"
 
 #include "io/folder.h"
+#include "runtime/runtime.h"
 #include "sweep/child.h"
 
 #include <errno.h>
