@@ -116,7 +116,6 @@ double tf_call_seconds(const struct tf_call *call, int worker);
 /* Starts the counts of tasks and their times afresh. The models stay. */
 void tf_activity_forget(struct tf_engine *engine);
 
-#define TF_POLICY "tileflow"
 struct starpu_sched_policy *tf_policy(const struct tf_engine *engine);
 
 void tf_homes_find(struct tf_engine *engine);
@@ -166,6 +165,9 @@ int tf_machine_share(struct tf_machine *machine, const struct tf_ranks *ranks,
 int tf_trace_prepare(struct tf_runtime *runtime, struct tf_pool *pool, struct tf_error *err);
 void tf_trace_switch(const struct tf_runtime *runtime, bool on);
 unsigned tf_trace_colour(enum tf_kernel_id kernel);
+
+/* Writes graph.dot beside the tasks.rec and dag.dot of a trace. */
+int tf_graph_write(const char *folder, struct tf_pool *pool, struct tf_error *err);
 
 /* Blocks that share one mapping of zeroed host memory. Their layouts are the caller's to set. */
 int tf_blocks_reserve(struct tf_block *blocks, const size_t doubles[], int count,
