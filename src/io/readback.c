@@ -177,7 +177,7 @@ static void locate(const struct tf_written *v, int record, const int inner[3], h
 {
     const int rank = v->source->rank;
     place[0] = (hsize_t)record;
-    for (int n = 0; n < rank - v->source->has_records; n++)
+    for (int n = 0; n < 3 && n < rank - v->source->has_records; n++)
         place[rank - 1 - n] = (hsize_t)inner[n];
 }
 
@@ -280,7 +280,7 @@ void tf_written_row(const struct tf_written *variable, int record, int layer, in
         values[n] = NAN;
 #pragma omp simd
     for (int n = 0; n < variable->columns; n++)
-        values[n] += (values[n] == TF_FILL_VALUE) | (values[n] == (float)TF_FILL_VALUE) ? NAN : 0;
+        values[n] += ((values[n] == TF_FILL_VALUE) | (values[n] == (float)TF_FILL_VALUE)) ? NAN : 0;
 }
 
 double *tf_written_map(const struct tf_written *variable, int record)

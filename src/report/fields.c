@@ -7,7 +7,7 @@
 
 #define MOST_LAYERS 3 /* whose thickness is drawn */
 #define ALTITUDE_PIXELS 190
-#define STANDS_OUT 2 /* times the level's mean */
+#define STANDS_OUT 2.5 /* times the level's mean, both above its least */
 
 struct place {
     int level, row; /* in tracers.nc */
@@ -41,12 +41,13 @@ static struct place find_place(const struct tf_report *r, const char *tracer)
     struct place best = {0, mean->columns / 2};
     double most = 0;
     for (int k = 0; k < mean->rows; k++, sums += mean->columns) {
-        double total = 0, wet = 0, variation = 0;
+        double total = 0, wet = 0, variation = 0, least = INFINITY;
         int peak = 0, middle = -mean->columns;
         for (int j = 0; j < mean->columns; j++)
             if (!isnan(sums[j])) {
                 total += sums[j];
                 wet++;
+                least = fmin(least, sums[j]);
                 peak = sums[j] <= sums[peak] ? peak : j;
                 middle = abs(2 * j - mean->columns) < abs(2 * middle - mean->columns) ? j : middle;
             }
@@ -54,7 +55,8 @@ static struct place find_place(const struct tf_report *r, const char *tracer)
             variation += isnan(sums[j]) ? 0 : fabs(sums[j] - total / wet);
         if (variation > most && variation > 1e-9 * total) {
             most = variation;
-            best = (struct place){k, sums[peak] > STANDS_OUT * total / wet ? peak : middle};
+            best = (struct place){
+                k, sums[peak] - least > STANDS_OUT * (total / wet - least) ? peak : middle};
         }
     }
     const bool reversed = r->levels.centres[0] != r->zonal_levels.centres[0];

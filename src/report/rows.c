@@ -54,6 +54,8 @@ void tf_report_transport(const struct tf_report *r, const char *carried, const c
                                            {"_diffusive", "diffusive"},
                                            {"_eddy", "by eddies"},
                                            {"_overturning", "by the overturning"}};
+    enum { ADVECTIVE = 1 }; /* which may be all by eddies, and cover their line */
+    const bool eddying = tf_readback_find(r->zonal, "%s_eddy_transport", carried);
     const struct tf_choice choice =
         r->tracers ? tf_report_choose(r->pool, r->zonal, 1) : r->history;
     const int stride = (int)tf_divide_up(r->rows.cells, MOST_POINTS),
@@ -83,7 +85,8 @@ void tf_report_transport(const struct tf_report *r, const char *carried, const c
             continue;
         plot.y_label = tf_written_attribute(variable, "units");
         series[plot.series_count++] =
-            (struct tf_plot_series){parts[n][1], mean_line(r, variable, choice, stride)};
+            (struct tf_plot_series){parts[n][1], mean_line(r, variable, choice, stride),
+                                    .dashed = n == ADVECTIVE && eddying};
     }
     if (plot.series_count > 0)
         tf_plot_lines(r->page, &plot);
