@@ -65,7 +65,7 @@ void tf_advect_twinned(struct tf_pass *pass);
 
 /* The first makes one of RK3's first two stages from the one before it; the second
  * posts the advection of q, with the upwind flux of a correction in one step or in two. */
-void tf_advect_stage(const struct tf_pass *pass, int stage);
+void tf_advect_stage(const struct tf_pass *whole, int stage);
 void tf_advect(struct tf_pass *pass, const struct tf_field *q, bool two_steps);
 
 #endif

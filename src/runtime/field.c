@@ -9,7 +9,7 @@
 /* Like points of the fields that a kernel streams would all fall in one set of a cache, whose ways
  * are multiples of this long. So each large component starts this much further on than the last. */
 #define WAY 512L
-#define STAGGER (3 * WAY + 7 * TF_WIDEST)
+#define STAGGER (3 * WAY + 7L * TF_WIDEST)
 
 static int levels_of(const struct tf_field *field)
 {

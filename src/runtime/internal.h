@@ -116,7 +116,7 @@ double tf_call_seconds(const struct tf_call *call, int worker);
 /* Starts the counts of tasks and their times afresh. The models stay. */
 void tf_activity_forget(struct tf_engine *engine);
 
-struct starpu_sched_policy *tf_policy(const struct tf_engine *engine);
+struct starpu_sched_policy *tf_policy(const struct tf_engine *of);
 
 void tf_homes_find(struct tf_engine *engine);
 
@@ -133,7 +133,7 @@ struct tf_place tf_place_in_turn(struct tf_engine *engine);
 
 /* How many tiles suit some workers who have so many cells. */
 long tf_tiles_wanted(const struct tf_runtime *runtime, const struct tf_grid *grid,
-                     struct tf_workers workers, double cells);
+                     struct tf_workers own, double cells);
 
 /* How a GPU takes a part of a call: completes the launch, and gives the blocks and the threads and
  * scratch of each. */

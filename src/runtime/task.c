@@ -95,8 +95,9 @@ static void name_handles(struct starpu_task *task, struct tf_call *call,
             continue;
         count_reader(block, kernel->modes[n]);
         STARPU_TASK_SET_HANDLE(task, block->handle, handle);
-        STARPU_TASK_SET_MODE(
-            task, kernel->modes[n] | (first < n ? STARPU_TASK_GET_MODE(task, handle) : 0), handle);
+        const enum starpu_data_access_mode mode =
+            kernel->modes[n] | (first < n ? STARPU_TASK_GET_MODE(task, handle) : 0);
+        STARPU_TASK_SET_MODE(task, mode, handle);
     }
 }
 
@@ -104,11 +105,12 @@ static void name_handles(struct starpu_task *task, struct tf_call *call,
 static struct tf_place place_of(struct tf_engine *engine, struct tf_block *const blocks[],
                                 int count)
 {
-    const struct tf_block *largest = NULL;
-    for (int n = 0; n < count; n++)
-        if (blocks[n] && blocks[n]->place.known && (!largest || blocks[n]->bytes > largest->bytes))
+    const struct tf_block *largest = blocks[0];
+    for (int n = 1; n < count; n++)
+        if (blocks[n] && blocks[n]->place.known &&
+            (!largest->place.known || blocks[n]->bytes > largest->bytes))
             largest = blocks[n];
-    return largest ? largest->place : tf_place_in_turn(engine);
+    return largest->place.known ? largest->place : tf_place_in_turn(engine);
 }
 
 const char *tf_kernel_name(enum tf_kernel_id kernel)

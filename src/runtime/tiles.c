@@ -167,7 +167,7 @@ static void ask_for_stripes(const struct plan *p, struct tf_pool *pool,
     double left = 0;
     for (int n = 0; n < p->homes; n++)
         left += p->portions[n].share;
-    for (int n = 0, row = p->south; n < p->homes; left -= p->portions[n++].share) {
+    for (int n = 0, row = p->south; n < p->homes; n++) {
         const struct tf_portion portion = p->portions[n];
         if (portion.share == 0)
             continue;
@@ -178,6 +178,7 @@ static void ask_for_stripes(const struct plan *p, struct tf_pool *pool,
         own[n] = (struct entry){rows, (double)portion.tiles,
                                 homes[n].cores ? TF_CORE_TILE_WIDTH : p->grid->nx};
         row += rows;
+        left -= portion.share;
     }
     tf_ranks_sum(ranks, (double *)all, count * (int)(sizeof *all / sizeof(double)));
     struct tf_stripe *stripes = TF_NEW(pool, struct tf_stripe, count);
