@@ -2,10 +2,10 @@
 # shellcheck source=tests/support.sh
 . "$(dirname "$0")/support.sh"
 
-# A line for each task: kernel, step, tile, start and end.
+# A line for each task: kernel, step, tile, start, end and place in the order of submission.
 tasks() {
     awk -F ': ' '{ value[$1] = $2 } /^$/ { if ("EndTime" in value && "Model" in value)
-        print value["Name"], value["Iteration"], value["StartTime"], value["EndTime"]; delete value }' "$1/tasks.rec"
+        print value["Name"], value["Iteration"], value["StartTime"], value["EndTime"], value["SubmitOrder"]; delete value }' "$1/tasks.rec"
 }
 
 # Three bands of four tiles, with a record after each step.
@@ -32,10 +32,10 @@ steps_overlap() {
 }
 check "tiles start a step before the last has ended" steps_overlap
 
-# Tiles 0 to 3 are the first band.
+# Tiles 0 to 3 are the first band. A band's second `combine` is for the budgets.
 integrals_wait() {
-    tasks traced | sort -k 4g | awk '$1 == "zonal" && $2 == 5 { tiles[int($3 / 4)]++; if ($5 > ended[int($3 / 4)]) ended[int($3 / 4)] = $5 }
-        $1 == "combine" && $2 == 5 { band = int($3 / 4); bands++; early += tiles[band] != 4 || $4 < ended[band] }
+    tasks traced | sort -k 6n | awk '$1 == "zonal" && $2 == 5 { tiles[int($3 / 4)]++; if ($5 > ended[int($3 / 4)]) ended[int($3 / 4)] = $5 }
+        $1 == "combine" && $2 == 5 && !seen[int($3 / 4)]++ { band = int($3 / 4); bands++; early += tiles[band] != 4 || $4 < ended[band] }
         END { print bands, early; exit bands != 3 || early }'
 }
 check "a zonal integral starts after its last tile" integrals_wait
