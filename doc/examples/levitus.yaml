@@ -9,7 +9,7 @@ grid:
 flow:
   idealised: rest
 time:
-  duration: 60 days
+  duration: 10 days
 advection: fct2
 diffusion: {lateral: 1000, width: 200 km, direction: isoneutral}
 eddies: {diffusivity: 1000, width: 200 km, mixed_layer: fixed}
@@ -23,4 +23,4 @@ tracers:
     initial: {file: /usr/share/ferret-vis/data/levitus_climatology.cdf, variable: SALT}
     restore: {time_scale: 30 days, where: surface}
   age: {age: true}
-output: {every: 30 days, transports: true, seawater: true}
+output: {every: 5 days, transports: true, seawater: true}
