@@ -101,7 +101,8 @@ static double transfer_seconds(struct starpu_task *task, unsigned from, unsigned
     return 1e-6 * microseconds;
 }
 
-/* The victim's last task, if the thief would be done with it sooner. Without models, it is not. */
+/* The victim's last task, if the thief would be done with it sooner. Without models, it is not. A
+ * halo's tasks stay, since a whole field would travel for them. */
 static struct starpu_task *take_if_it_pays(int victim, int thief)
 {
     struct queue *queue = &queues[victim];
@@ -112,7 +113,7 @@ static struct starpu_task *take_if_it_pays(int victim, int thief)
         for (struct starpu_task *task = starpu_task_list_begin(&queue->lists[haste]); task;
              task = starpu_task_list_next(task)) {
             wait += tf_call_seconds(task->cl_arg, victim);
-            last = task;
+            last = haste == TF_URGENT ? NULL : task;
         }
     const bool pays = last && TF_GPU_LATENCY + tf_call_seconds(last->cl_arg, thief) +
                                       transfer_seconds(last, starpu_worker_get_memory_node(victim),

@@ -140,7 +140,8 @@ static void make_plan(struct plan *p, const struct tf_rehearsal *rehearsal)
     tf_tags_agree(runtime);
     for (int n = 0; n < p->homes && engine->homing; n++) {
         engine->homes[n].works = p->portions[n].share > 0;
-        engine->homes[n].roomy = p->homes > 1 && rows_that_fit(p, n, 1) >= 2 * p->rows;
+        engine->homes[n].roomy =
+            p->homes > 1 && capacity(p, n) >= 2 * tf_padded_columns(p->grid->nx, p->rows);
     }
 }
 
