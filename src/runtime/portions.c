@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#define WORTH_IT 0.95 /* one more home must cut the time to this, since the figures are rough */
+#define WORTH_IT 0.93 /* one more home must cut the time to this, since the figures are rough */
 
 /* Beside a GPU the cores count for less than they showed: one that is late holds up the GPU, while
  * one that is early costs little. With one tile each, they cannot work ahead of a halo either. */

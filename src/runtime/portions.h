@@ -12,7 +12,7 @@ struct tf_pace {
     double submitting; /* the tasks of one tile */
     double room;       /* the share of the cells that it can hold */
     long tiles;        /* that would suit it for all of them */
-    long most_tiles;   /* that all of them are worth */
+    long most_tiles; /* of all of them, if they are to be about as large as those that were timed */
 };
 
 struct tf_portion {

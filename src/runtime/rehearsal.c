@@ -6,9 +6,9 @@
 #include <math.h>
 
 #define WEIGHED_ROWS 16
-#define GPU_CELLS 3e6  /* keep a large GPU busy */
-#define CORE_CELLS 1e5 /* and are well past a core's cache */
-#define BATCHES 3      /* of steps, of which the fastest counts */
+#define GPU_CELLS 3e6 /* keep a large GPU busy */
+
+#define BATCHES 3 /* of steps, of which the fastest counts */
 #define BATCH_SECONDS 2e-3
 #define ENOUGH_SECONDS 0.1
 
@@ -135,7 +135,7 @@ bool tf_rehearsal_time(const struct tf_rehearsal *rehearsal, const struct tf_run
     struct tf_engine *engine = runtime->engine;
     for (int n = 0; n < engine->home_count; n++)
         engine->homes[n].works = n == home;
-    const double wanted = pace->cores ? CORE_CELLS * pace->cores : GPU_CELLS;
+    const double wanted = pace->cores ? TF_REHEARSED_CELLS * pace->cores : GPU_CELLS;
     const int rows = (int)fmin(fmax(wanted / grid->nx / grid->nz, 4 * TF_HALO), most_rows);
     struct stage s;
     struct timing timing;

@@ -5,6 +5,8 @@
 #include "runtime/portions.h"
 #include "runtime/runtime.h"
 
+#define TF_REHEARSED_CELLS 1e5 /* on each core: well past its cache */
+
 /* The columns that a tile takes in memory, with its halo and padding. */
 double tf_padded_columns(int ni, int nj);
 

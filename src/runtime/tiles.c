@@ -13,12 +13,6 @@
 #define USABLE 0.9           /* of a GPU's memory; the rest is for edges, sums and the solver */
 #define TILES_PER_MEMORY 4   /* where they must take turns in it */
 
-/* How many cores' caches the cells would fill. */
-static double caches_of(const struct tf_runtime *runtime, double cells)
-{
-    return cells * BYTES_PER_CELL / (double)runtime->machine.cache;
-}
-
 /* A GPU wants few, large tiles. A core wants several, so that it never waits for a halo, and so
  * does a rank, to compute while its halos travel and to even out the land. But each tile costs
  * three tasks a step, so none is smaller than a core's cache, nor than four where a core has
@@ -34,7 +28,7 @@ long tf_tiles_wanted(const struct tf_runtime *runtime, const struct tf_grid *gri
     double wanted = balanced ? workers : TILES_PER_CORE * workers;
     if (runtime->ranks->count > 1)
         wanted = fmax(wanted, own.cpus && uneven ? 8 : 4);
-    const double caches = caches_of(runtime, cells);
+    const double caches = cells * BYTES_PER_CELL / (double)runtime->machine.cache;
     const double affordable =
         caches < workers ? floor(caches) : workers * fmax(1, floor(caches / 4 / workers));
     return (long)fmax(1, fmin(wanted, affordable));
@@ -94,7 +88,7 @@ static bool rehearse(struct plan *p, const struct tf_rehearsal *rehearsal)
         const struct tf_home *home = &runtime->engine->homes[n];
         struct tf_pace *pace = &paces[n];
         *pace = (struct tf_pace){home->cores ? home->workers : 0,
-                                 .most_tiles = (long)caches_of(runtime, cells)};
+                                 .most_tiles = (long)(2 * cells / TF_REHEARSED_CELLS)};
         pace->tiles =
             tf_tiles_wanted(runtime, grid, (struct tf_workers){pace->cores, !pace->cores}, cells);
         const int rows = rows_that_fit(p, n, (long)fmax((double)pace->tiles, cells / MAX_CELLS));
