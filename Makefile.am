@@ -45,10 +45,10 @@ libtileflow_la_SOURCES = \
     src/io/input.h src/io/journal.c src/io/journal.h src/io/journal_driver.c \
     src/io/journal_driver.h src/io/levels.c src/io/levels.h src/io/mesh.c src/io/mesh.h \
     src/io/mesh_basins.c src/io/mesh_levels.c src/io/nc.c src/io/nc.h src/io/nest.c \
-    src/io/nest.h src/io/paje.c src/io/paje.h src/io/regrid.c src/io/regrid.h src/io/relief.c \
-    src/io/relief.h src/io/schema.c src/io/schema.h src/io/series.c src/io/series.h \
-    src/io/timeline.c src/io/timeline.h src/io/times.c src/io/times.h src/io/units.c \
-    src/io/units.h src/io/view.c src/io/view.h src/io/readback.c src/io/readback.h \
+    src/io/nest.h src/io/paje.c src/io/paje.h src/io/readback.c src/io/readback.h \
+    src/io/regrid.c src/io/regrid.h src/io/relief.c src/io/relief.h src/io/schema.c \
+    src/io/schema.h src/io/series.c src/io/series.h src/io/timeline.c src/io/timeline.h \
+    src/io/times.c src/io/times.h src/io/units.c src/io/units.h src/io/view.c src/io/view.h \
     src/model/airborne.c src/model/airborne.h src/model/box.c src/model/box.h src/model/clock.c \
     src/model/clock.h src/model/command.c src/model/control_file.c src/model/diagnose.c \
     src/model/domain.c src/model/domain.h src/model/extras.c src/model/extras.h \
@@ -76,16 +76,17 @@ libtileflow_la_SOURCES = \
     src/report/timing.c \
     src/runtime/activity.c src/runtime/activity.h src/runtime/block.c src/runtime/block.h \
     src/runtime/cpu.c src/runtime/cuda.c src/runtime/exchange.c src/runtime/exchange.h \
-    src/runtime/field.c src/runtime/field.h src/runtime/homes.c src/runtime/graph.c src/runtime/internal.h \
-    src/runtime/machine.c src/runtime/opencl.c src/runtime/policy.c src/runtime/portions.c \
-    src/runtime/portions.h src/runtime/ranks.c src/runtime/ranks.h src/runtime/rehearsal.c \
-    src/runtime/rehearsal.h src/runtime/runtime.c src/runtime/runtime.h src/runtime/sums.c \
-    src/runtime/sums.h src/runtime/task.c src/runtime/task.h src/runtime/tiles.c \
-    src/runtime/trace.c src/runtime/workers.c \
+    src/runtime/field.c src/runtime/field.h src/runtime/graph.c src/runtime/homes.c \
+    src/runtime/internal.h src/runtime/machine.c src/runtime/opencl.c src/runtime/plan.c \
+    src/runtime/plan.h src/runtime/policy.c src/runtime/portions.c src/runtime/portions.h \
+    src/runtime/ranks.c src/runtime/ranks.h src/runtime/rehearsal.c src/runtime/rehearsal.h \
+    src/runtime/runtime.c src/runtime/runtime.h src/runtime/sums.c src/runtime/sums.h \
+    src/runtime/task.c src/runtime/task.h src/runtime/tiles.c src/runtime/trace.c \
+    src/runtime/workers.c \
     src/sweep/child.c src/sweep/child.h src/sweep/csv.c src/sweep/csv.h src/sweep/html.c \
-    src/sweep/html.h src/sweep/plan.c src/sweep/plan.h \
-    src/sweep/row.c src/sweep/row.h src/sweep/sample.c src/sweep/sample.h \
-    src/sweep/sweep.c src/sweep/sweep.h src/sweep/trial.c src/sweep/trial.h \
+    src/sweep/html.h src/sweep/plan.c src/sweep/plan.h src/sweep/row.c src/sweep/row.h \
+    src/sweep/sample.c src/sweep/sample.h src/sweep/sweep.c src/sweep/sweep.h src/sweep/trial.c \
+    src/sweep/trial.h \
     src/transport/rim.c src/transport/rim.h src/transport/stability.c src/transport/stability.h \
     src/transport/tables.c src/transport/tables.h src/transport/tracer.h \
     src/transport/transport.c src/transport/transport.h

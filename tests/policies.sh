@@ -107,3 +107,5 @@ rehearsed() {
 changing_sea
 check "a rehearsal of a stored flow" rehearsed "${changing[@]}"
 check "a rehearsal of a box" rehearsed plume --set 'grid.size=[24,20,6]' --steps 5
+check "a rehearsal of the ocean's physics" rehearsed ocean-active --set 'grid.size=[20,16,5]' --steps 3 \
+    --set 'surface={heat: -50, light: 50}' --set 'tracers.salinity.restore=1 year' --set 'stations.here={i: 3, j: 3}'

@@ -246,6 +246,7 @@ static int build_understudy(void *self, struct tf_pool *pool, struct tf_runtime 
     const int count = m->domain.c->tracers.count;
     const struct setup s = {.tracers = TF_NEW(pool, struct tf_tracer, count)};
     memcpy(s.tracers, u->setup->tracers, count * sizeof *s.tracers);
+    m->domain.runtime = *runtime;
     m->domain.tiling = *tiling;
     TF_TRY(tf_geometry_new(&m->domain.geometry, pool, runtime, tiling, err));
     TF_TRY(make_fields(m, &s, pool, err));
