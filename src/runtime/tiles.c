@@ -22,7 +22,9 @@ long tf_tiles_wanted(const struct tf_runtime *runtime, const struct tf_grid *gri
         (double)tf_grid_wet_cells(grid) < 0.9 * (double)tf_grid_columns(grid) * grid->nz;
     /* A box has no land, so among cores alone it has nothing to even out. */
     const bool balanced = workers == 1 || !own.cpus || (grid->region && !own.gpus);
-    double wanted = balanced ? workers : TILES_PER_CORE * workers;
+    /* Nor has an all-wet grid, but the more cores there are, the likelier one of them is late. */
+    const int each = uneven || own.gpus ? TILES_PER_CORE : tf_min(workers, TILES_PER_CORE);
+    double wanted = balanced ? workers : each * workers;
     if (runtime->ranks->count > 1)
         wanted = fmax(wanted, own.cpus && uneven ? 8 : 4);
     const double caches = cells * BYTES_PER_CELL / (double)runtime->machine.cache;

@@ -2,23 +2,25 @@
 # shellcheck source=tests/bench/support.sh
 . "$(dirname "$0")/support.sh"
 
-# swept ARGUMENT...: the median milliseconds a step of the fastest combination, and which that is.
-swept() {
-    tileflow sweep "${case[@]}" "$@" --timeout 2min --out swept --overwrite --quiet >/dev/null || exit
-    awk -F , 'NR == 1 { for (n = 1; n <= NF; n++) at[$n] = n }
-        $at["status"] == "ok" { print 1e3 * $at["seconds_per_step_median"], $at["policy"], $at["tile"] }' swept/sweep.csv |
-        sort -g | head -n 1
+sweep() { tileflow sweep "${case[@]}" "$@" --timeout 2min --out swept --overwrite --quiet >/dev/null || exit; }
+
+# show NAME [TILE]: the last sweep's fastest combination, of all or of those with that tile.
+show() {
+    local time policy tile
+    read -r time policy tile < <(awk -F , -v tile="${2:-}" 'NR == 1 { for (n = 1; n <= NF; n++) at[$n] = n }
+        $at["status"] == "ok" && (!tile || $at["tile"] == tile) {
+            print 1e3 * $at["seconds_per_step_median"], $at["policy"], $at["tile"] }' swept/sweep.csv | sort -g)
+    row "  $1" "$time" "ms a step ($policy, $tile)"
 }
 
 # fastest NAME ARGUMENT...
 fastest() {
-    local time policy tile
-    read -r time policy tile < <(swept "${@:2}")
-    row "  $1" "$time" "ms a step ($policy, $tile)"
+    sweep "${@:2}"
+    show "$1"
 }
 
 beside_a_gpu() {
-    fastest "the cores alone" --gpus 0
+    fastest "the default"
     fastest "a GPU alone" --gpus 1
     fastest "both, under the best of StarPU's policies" --sched lws,dmda,dmdar,dmdas,modular-heft,heteroprio \
         --cpus $((cores > 2 ? cores - 2 : 1)) --gpus 1
@@ -34,11 +36,12 @@ beside_a_gpu() {
 compare() {
     case=("$1" --set "grid.size=[$2,$3,$4]" --set time.step=auto --set time.duration='1 year' --steps "$5")
     echo "$1, $2 x $3 x $4"
-    fastest "the default"
-    local tiles=()
+    local tiles=(auto)
     for bands in $cores $((2 * cores)) $((8 * cores)); do tiles+=("$2x$((($3 + bands - 1) / bands))"); done
     tiles+=("$((($2 + 1) / 2))x$((($3 + cores - 1) / cores))")
-    fastest "the cores, on the best of other tiles" --gpus 0 --tile "$(IFS=, && echo "${tiles[*]}")"
+    sweep --gpus 0 --repeats 5 --tile "$(IFS=, && echo "${tiles[*]}")"
+    show "the cores alone" auto
+    show "the same on the best tiles"
     [ -z "$apis" ] || beside_a_gpu
 }
 
