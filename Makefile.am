@@ -74,15 +74,15 @@ libtileflow_la_SOURCES = \
     src/report/layout.c src/report/layout.h src/report/picture.c src/report/picture.h \
     src/report/report.c src/report/report.h src/report/rows.c src/report/snapshots.c \
     src/report/timing.c \
-    src/runtime/activity.c src/runtime/activity.h src/runtime/block.c src/runtime/block.h \
-    src/runtime/cpu.c src/runtime/cuda.c src/runtime/exchange.c src/runtime/exchange.h \
-    src/runtime/field.c src/runtime/field.h src/runtime/graph.c src/runtime/homes.c \
-    src/runtime/internal.h src/runtime/machine.c src/runtime/opencl.c src/runtime/plan.c \
-    src/runtime/plan.h src/runtime/policy.c src/runtime/portions.c src/runtime/portions.h \
-    src/runtime/ranks.c src/runtime/ranks.h src/runtime/rehearsal.c src/runtime/rehearsal.h \
-    src/runtime/runtime.c src/runtime/runtime.h src/runtime/sums.c src/runtime/sums.h \
-    src/runtime/task.c src/runtime/task.h src/runtime/tiles.c src/runtime/trace.c \
-    src/runtime/workers.c \
+    src/runtime/activity.c src/runtime/activity.h src/runtime/allotment.c \
+    src/runtime/allotment.h src/runtime/block.c src/runtime/block.h src/runtime/cpu.c \
+    src/runtime/cuda.c src/runtime/exchange.c src/runtime/exchange.h src/runtime/field.c \
+    src/runtime/field.h src/runtime/graph.c src/runtime/homes.c src/runtime/internal.h \
+    src/runtime/machine.c src/runtime/opencl.c src/runtime/policy.c src/runtime/portions.c \
+    src/runtime/portions.h src/runtime/ranks.c src/runtime/ranks.h src/runtime/rehearsal.c \
+    src/runtime/rehearsal.h src/runtime/runtime.c src/runtime/runtime.h src/runtime/sums.c \
+    src/runtime/sums.h src/runtime/task.c src/runtime/task.h src/runtime/tiles.c \
+    src/runtime/trace.c src/runtime/workers.c \
     src/sweep/child.c src/sweep/child.h src/sweep/csv.c src/sweep/csv.h src/sweep/html.c \
     src/sweep/html.h src/sweep/plan.c src/sweep/plan.h src/sweep/row.c src/sweep/row.h \
     src/sweep/sample.c src/sweep/sample.h src/sweep/sweep.c src/sweep/sweep.h src/sweep/trial.c \

@@ -120,7 +120,7 @@ static const struct {
     [TILE] = {"tile", "NIxNJ|auto|off", "tile size in columns; off is one tile per rank", WRITING},
     [SIMD] = {"simd", "LEVEL", "baseline, avx2 or avx512; by default the best", WORKING},
     [TRACE] = {"trace", NULL, "leave paje.trace, for ViTE, with the results", WRITING & ~SWEEPING},
-    [TRACE_STEPS] = {"trace-steps", "FIRST-LAST", "the same, of these steps only", STEPPING},
+    [TRACE_STEPS] = {"trace-steps", "A-B", "the same, of these steps only", STEPPING},
     [QUIET] = {"quiet", NULL, "no progress", WRITING},
     [HELP] = {"help", NULL, NULL, ~0U},
 };

@@ -200,7 +200,8 @@ void tf_report_run(const json_t *summary, const char *folder)
         printf("\nrelative L2 error of h: %.3g", number(summary, "error_l2"));
     const double steps = number(summary, "steps_timed"),
                  seconds = number(json_object_get(summary, "seconds"), "stepping");
-    printf("\n%.0f steps to %s in %.3g s", steps,
+    printf("\n%.0f %ssteps to %s in %.3g s", steps,
+           steps < number(summary, "steps_taken") ? "timed " : "",
            json_string_value(json_object_get(summary, "date")), seconds);
     if (steps > 0)
         printf(", %.3g ns per wet cell and step",

@@ -10,12 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const results[] = {
-    "restart.nc",    "tracers.nc",   "zonal.nc",        "stations.nc", "checksums.csv",
-    "summary.json",  "paje.trace",   "solution.nc",     "sweep.csv",   "sweep.html",
-    "sweep-runs",    "graph.dot",    "dag.dot",         "tasks.rec",   "data.rec",
-    "comms.rec",     "papi.rec",     "sched_tasks.rec", "trace.rec",   "trace.html",
-    "activity.data", "distrib.data", "report.html"};
+static const char *const results[] = {"restart.nc",    "tracers.nc",   "zonal.nc",   "stations.nc",
+                                      "checksums.csv", "summary.json", "paje.trace", "solution.nc",
+                                      "sweep.csv",     "sweep.html",   "sweep-runs", "report.html"};
 #define CONTINUED 5 /* how many of those a continued run keeps */
 
 static void remove_if_empty(void *folder)
@@ -66,13 +63,26 @@ const char *tf_folder_result(const char *folder)
     return found;
 }
 
+/* Such plain names are taken for ours only beside a trace. */
+static void clear_beside_trace(const char *folder, struct tf_pool *pool)
+{
+    static const char *const names[] = {
+        "graph.dot",       "dag.dot",   "tasks.rec",  "data.rec",      "comms.rec",   "papi.rec",
+        "sched_tasks.rec", "trace.rec", "trace.html", "activity.data", "distrib.data"};
+    for (int n = 0; n < TF_COUNT(names); n++)
+        unlink(tf_format(pool, "%s/%s", folder, names[n]));
+    for (int rank = 0; unlink(tf_format(pool, "%s/prof_file_%d", folder, rank)) == 0;)
+        rank++;
+}
+
 void tf_folder_clear(const char *folder, bool continued)
 {
     struct tf_pool pool = {0};
+    if (access(tf_format(&pool, "%s/paje.trace", folder), F_OK) == 0)
+        clear_beside_trace(folder, &pool);
     for (int n = continued ? CONTINUED : 0; n < TF_COUNT(results); n++)
         unlink(tf_format(&pool, "%s/%s", folder, results[n]));
-    for (int rank = 0; unlink(tf_format(&pool, "%s/prof_file_%d", folder, rank)) == 0;)
-        rank++;
+
     tf_pool_release(&pool);
 }
 

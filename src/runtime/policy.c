@@ -6,7 +6,7 @@
 
 #include <pthread.h>
 
-#define PATIENCE 100e-6 /* an idle worker's, before each look at other homes [s] */
+#define PATIENCE 100e-6 /* an idle worker's, with another or before a look at other homes [s] */
 #define NAP 1e-3        /* of a core without tiles, which would only slow the others by polling */
 
 struct queue {
@@ -14,6 +14,7 @@ struct queue {
     struct starpu_task_list lists[TF_HASTES];
     atomic_int count;
     atomic_bool busy; /* if not, its worker is about to take a task */
+    _Atomic double pushed_at;
 
     /* For that worker alone. */
     int last_tile;
@@ -55,6 +56,7 @@ static int push(struct starpu_task *task)
         starpu_task_list_push_back(&queue->lists[call->haste], task);
     }
     starpu_push_task_end(task);
+    queue->pushed_at = tf_wall_seconds();
     queue->count++;
     pthread_mutex_unlock(&queue->lock);
 #ifndef STARPU_NON_BLOCKING_DRIVERS
@@ -69,10 +71,16 @@ static bool has_spare(const struct queue *queue)
     return queue->count > !queue->busy;
 }
 
+/* Its worker has lost the core to another thread. */
+static bool is_neglected(const struct queue *queue)
+{
+    return queue->count > 0 && tf_wall_seconds() > queue->pushed_at + PATIENCE;
+}
+
 /* A thief leaves the tasks whose tiles may be in the owner's cache. */
 static struct starpu_task *take(struct queue *queue, bool stealing)
 {
-    if (!(stealing ? has_spare(queue) : queue->count > 0))
+    if (!(stealing ? has_spare(queue) || is_neglected(queue) : queue->count > 0))
         return NULL;
     struct starpu_task *task = NULL;
     pthread_mutex_lock(&queue->lock);

@@ -1,6 +1,6 @@
 /* Which tiles suit the workers. */
 #include "base/numbers.h"
-#include "runtime/plan.h"
+#include "runtime/allotment.h"
 #include "runtime/rehearsal.h"
 
 #include <math.h>
@@ -48,20 +48,21 @@ int tf_runtime_tile(struct tf_runtime *runtime, struct tf_pool *pool, const stru
                     struct tf_error *err)
 {
     const struct tf_ranks *ranks = runtime->ranks;
-    struct tf_plan p = {runtime, grid, runtime->engine->home_count, tf_cells_below(pool, grid)};
-    tf_plan_make(&p, rehearsal);
+    struct tf_allotment a = {runtime, grid, runtime->engine->home_count,
+                             tf_cells_below(pool, grid)};
+    tf_allot(&a, rehearsal);
     const struct tf_workers own = workers_with_tiles(runtime->engine);
     const double cells = (double)tf_grid_columns(grid) * grid->nz / ranks->count;
     double tiles = (double)tf_tiles_wanted(runtime, grid, own, cells);
     tf_ranks_sum(ranks, &tiles, 1);
     /* The largest over the ranks, so the limit on cells is negated. */
-    enum { GPUS, MIXED, UNPLANNED, LESS_CELLS };
+    enum { GPUS, MIXED, UNSTRIPED, LESS_CELLS };
     double any[] = {[GPUS] = own.gpus,
                     [MIXED] = own.gpus + (own.cpus > 0) > 1,
-                    [UNPLANNED] = p.rows < (ranks->count > 1 ? BAND_ROWS : 1),
-                    [LESS_CELLS] = -tf_plan_most_cells(&p)};
-    for (int n = 0; n < p.homes; n++)
-        any[UNPLANNED] += p.portions[n].share > 0 && !p.portions[n].tiles;
+                    [UNSTRIPED] = a.rows < (ranks->count > 1 ? BAND_ROWS : 1),
+                    [LESS_CELLS] = -tf_allotment_most_cells(&a)};
+    for (int n = 0; n < a.homes; n++)
+        any[UNSTRIPED] += a.portions[n].share > 0 && !a.portions[n].tiles;
     tf_ranks_max(ranks, any, TF_COUNT(any));
 
     struct tf_tiling_request request = {.ni = runtime->options.tile_ni,
@@ -77,14 +78,14 @@ int tf_runtime_tile(struct tf_runtime *runtime, struct tf_pool *pool, const stru
                                              .max_cells = 1L << 30,
                                              .ranks = ranks->count,
                                              .rank = ranks->rank};
-    else if (!request.ni && any[MIXED] > 0 && any[UNPLANNED] == 0)
-        tf_plan_stripes(&p, pool, &request);
+    else if (!request.ni && any[MIXED] > 0 && any[UNSTRIPED] == 0)
+        tf_allotment_stripes(&a, pool, &request);
     request.whole_rows = grid->circled;
     TF_TRY(tf_tiling_make(tiling, pool, grid, request, err));
     if (!request.stripe_count)
-        tf_plan_deal(&p, tiling);
+        tf_allotment_deal(&a, tiling);
     tf_homes_settle(runtime->engine, tiling);
-    return tf_agree(runtime->ranks, tf_plan_check(&p, tiling, err), err);
+    return tf_agree(runtime->ranks, tf_allotment_check(&a, tiling, err), err);
 }
 
 int tf_runtime_bands(struct tf_runtime *runtime, struct tf_pool *pool, const struct tf_grid *grid,
@@ -103,9 +104,9 @@ int tf_runtime_bands(struct tf_runtime *runtime, struct tf_pool *pool, const str
         .rank = ranks->rank,
         .whole_rows = true};
     TF_TRY(tf_tiling_make(tiling, pool, grid, request, err));
-    struct tf_plan p = {runtime, grid, runtime->engine->home_count};
-    tf_plan_evenly(&p);
-    tf_plan_deal(&p, tiling);
+    struct tf_allotment a = {runtime, grid, runtime->engine->home_count};
+    tf_allot_evenly(&a);
+    tf_allotment_deal(&a, tiling);
     tf_homes_settle(runtime->engine, tiling);
     return TF_OK;
 }

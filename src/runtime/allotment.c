@@ -1,4 +1,4 @@
-#include "runtime/plan.h"
+#include "runtime/allotment.h"
 
 #include "base/numbers.h"
 #include "runtime/rehearsal.h"
@@ -10,22 +10,22 @@
 #define TILES_PER_MEMORY 4   /* where they must take turns in it */
 
 /* How many padded columns a home can hold. */
-static double capacity(const struct tf_plan *p, int home)
+static double capacity(const struct tf_allotment *a, int home)
 {
-    return USABLE * p->runtime->engine->homes[home].memory / p->column_bytes;
+    return USABLE * a->runtime->engine->homes[home].memory / a->column_bytes;
 }
 
-static int rows_that_fit(const struct tf_plan *p, int home, long tiles)
+static int rows_that_fit(const struct tf_allotment *a, int home, long tiles)
 {
-    const double row = tf_padded_columns(p->grid->nx, 1) - tf_padded_columns(p->grid->nx, 0);
-    const double halos = (double)tiles * tf_padded_columns(p->grid->nx, 0);
-    return (int)fmax(0, fmin((capacity(p, home) - halos) / row, p->grid->ny));
+    const double row = tf_padded_columns(a->grid->nx, 1) - tf_padded_columns(a->grid->nx, 0);
+    const double halos = (double)tiles * tf_padded_columns(a->grid->nx, 0);
+    return (int)fmax(0, fmin((capacity(a, home) - halos) / row, a->grid->ny));
 }
 
 /* The row at which a share of the cells from `south` to `north` ends. */
-static int row_after(const struct tf_plan *p, int south, int north, double share)
+static int row_after(const struct tf_allotment *a, int south, int north, double share)
 {
-    const double *below = p->cells_below,
+    const double *below = a->cells_below,
                  wanted = below[south] + share * (below[north] - below[south]);
     int row = south;
     while (row < north && 0.5 * (below[row] + below[row + 1]) < wanted)
@@ -42,88 +42,88 @@ static enum tf_insistence insistence_of(const struct tf_runtime_options *options
 }
 
 /* Leaves the portions as they are if it fails. */
-static void rehearse(struct tf_plan *p, const struct tf_rehearsal *rehearsal)
+static void rehearse(struct tf_allotment *a, const struct tf_rehearsal *rehearsal)
 {
-    const struct tf_runtime *runtime = p->runtime;
-    const struct tf_grid *grid = p->grid;
-    const double ranks = runtime->ranks->count, wet = p->cells_below[grid->ny] / ranks,
+    const struct tf_runtime *runtime = a->runtime;
+    const struct tf_grid *grid = a->grid;
+    const double ranks = runtime->ranks->count, wet = a->cells_below[grid->ny] / ranks,
                  cells = (double)tf_grid_columns(grid) * grid->nz / ranks;
     struct tf_pace paces[TF_MAX_HOMES];
-    for (int n = 0; n < p->homes; n++) {
+    for (int n = 0; n < a->homes; n++) {
         const struct tf_home *home = &runtime->engine->homes[n];
         struct tf_pace *pace = &paces[n];
         *pace = (struct tf_pace){home->cores ? home->workers : 0,
                                  .most_tiles = (long)(2 * cells / TF_REHEARSED_CELLS)};
         pace->tiles =
             tf_tiles_wanted(runtime, grid, (struct tf_workers){pace->cores, !pace->cores}, cells);
-        const int rows = rows_that_fit(p, n, (long)fmax((double)pace->tiles, cells / MAX_CELLS));
-        pace->room = rows >= p->rows ? INFINITY : (double)rows / p->rows;
+        const int rows = rows_that_fit(a, n, (long)fmax((double)pace->tiles, cells / MAX_CELLS));
+        pace->room = rows >= a->rows ? INFINITY : (double)rows / a->rows;
         if (rows == 0)
             pace->whole = 1; /* it will get nothing anyway */
-        else if (!tf_rehearsal_time(rehearsal, runtime, grid, n, tf_min(rows, tf_max(p->rows, 1)),
+        else if (!tf_rehearsal_time(rehearsal, runtime, grid, n, tf_min(rows, tf_max(a->rows, 1)),
                                     wet, pace))
             return;
     }
-    tf_apportion(paces, p->homes, insistence_of(&runtime->options), p->portions);
+    tf_apportion(paces, a->homes, insistence_of(&runtime->options), a->portions);
 }
 
-void tf_plan_evenly(struct tf_plan *p)
+void tf_allot_evenly(struct tf_allotment *a)
 {
-    const struct tf_engine *engine = p->runtime->engine;
+    const struct tf_engine *engine = a->runtime->engine;
     int leading = 0;
-    for (int n = 0; n < p->homes; n++)
+    for (int n = 0; n < a->homes; n++)
         leading += tf_home_leads(engine, n);
-    for (int n = 0; n < p->homes; n++)
-        p->portions[n].share = engine->homing ? tf_home_leads(engine, n) / (double)leading : n == 0;
+    for (int n = 0; n < a->homes; n++)
+        a->portions[n].share = engine->homing ? tf_home_leads(engine, n) / (double)leading : n == 0;
 }
 
-void tf_plan_make(struct tf_plan *p, const struct tf_rehearsal *rehearsal)
+void tf_allot(struct tf_allotment *a, const struct tf_rehearsal *rehearsal)
 {
-    struct tf_runtime *runtime = p->runtime;
+    struct tf_runtime *runtime = a->runtime;
     struct tf_engine *engine = runtime->engine;
     const struct tf_ranks *ranks = runtime->ranks;
-    p->south = row_after(p, 0, p->grid->ny, (double)ranks->rank / ranks->count);
-    p->rows = row_after(p, 0, p->grid->ny, (ranks->rank + 1.0) / ranks->count) - p->south;
-    tf_plan_evenly(p);
+    a->south = row_after(a, 0, a->grid->ny, (double)ranks->rank / ranks->count);
+    a->rows = row_after(a, 0, a->grid->ny, (ranks->rank + 1.0) / ranks->count) - a->south;
+    tf_allot_evenly(a);
     if (rehearsal && !engine->homes[0].cores) {
         const bool tracing = engine->tracing;
         tf_trace_switch(runtime, false);
-        p->column_bytes = tf_rehearsal_weigh(rehearsal, runtime, p->grid);
-        if (engine->homing && p->homes > 1)
-            rehearse(p, rehearsal);
+        a->column_bytes = tf_rehearsal_weigh(rehearsal, runtime, a->grid);
+        if (engine->homing && a->homes > 1)
+            rehearse(a, rehearsal);
         tf_activity_forget(engine);
         tf_trace_switch(runtime, tracing);
     }
     tf_tags_agree(runtime);
-    for (int n = 0; n < p->homes && engine->homing; n++) {
-        engine->homes[n].works = p->portions[n].share > 0;
+    for (int n = 0; n < a->homes && engine->homing; n++) {
+        engine->homes[n].works = a->portions[n].share > 0;
         engine->homes[n].roomy =
-            p->homes > 1 && capacity(p, n) >= 2 * tf_padded_columns(p->grid->nx, p->rows);
+            a->homes > 1 && capacity(a, n) >= 2 * tf_padded_columns(a->grid->nx, a->rows);
     }
 }
 
-void tf_plan_stripes(const struct tf_plan *p, struct tf_pool *pool,
-                     struct tf_tiling_request *request)
+void tf_allotment_stripes(const struct tf_allotment *a, struct tf_pool *pool,
+                          struct tf_tiling_request *request)
 {
-    const struct tf_ranks *ranks = p->runtime->ranks;
-    const struct tf_home *homes = p->runtime->engine->homes;
-    const int count = ranks->count * TF_MAX_HOMES, north = p->south + p->rows;
+    const struct tf_ranks *ranks = a->runtime->ranks;
+    const struct tf_home *homes = a->runtime->engine->homes;
+    const int count = ranks->count * TF_MAX_HOMES, north = a->south + a->rows;
     struct entry {
         double rows, tiles, max_ni;
     } *all = TF_NEW(pool, struct entry, count), *own = all + (long)ranks->rank * TF_MAX_HOMES;
     double left = 0;
-    for (int n = 0; n < p->homes; n++)
-        left += p->portions[n].share;
-    for (int n = 0, row = p->south; n < p->homes; n++) {
-        const struct tf_portion portion = p->portions[n];
+    for (int n = 0; n < a->homes; n++)
+        left += a->portions[n].share;
+    for (int n = 0, row = a->south; n < a->homes; n++) {
+        const struct tf_portion portion = a->portions[n];
         if (portion.share == 0)
             continue;
         const bool last = portion.share > left - 1e-9;
         const int rows = last ? north - row
-                              : tf_min(row_after(p, row, north, portion.share / left) - row,
-                                       rows_that_fit(p, n, portion.tiles));
+                              : tf_min(row_after(a, row, north, portion.share / left) - row,
+                                       rows_that_fit(a, n, portion.tiles));
         own[n] = (struct entry){rows, (double)portion.tiles,
-                                homes[n].cores ? TF_CORE_TILE_WIDTH : p->grid->nx};
+                                homes[n].cores ? TF_CORE_TILE_WIDTH : a->grid->nx};
         row += rows;
         left -= portion.share;
     }
@@ -142,22 +142,22 @@ static bool moves_on(int held, bool has_its_share, bool others_need_the_rest)
     return held ? has_its_share || others_need_the_rest : has_its_share && others_need_the_rest;
 }
 
-void tf_plan_deal(const struct tf_plan *p, struct tf_tiling *tiling)
+void tf_allotment_deal(const struct tf_allotment *a, struct tf_tiling *tiling)
 {
     int order[TF_MAX_HOMES] = {0}, count = 0, at = 0, held = 0, left = tiling->own_count;
-    for (int n = 0; n < p->homes; n++)
-        if (p->portions[n].share > 0)
+    for (int n = 0; n < a->homes; n++)
+        if (a->portions[n].share > 0)
             order[count++] = n;
-    double all = 0, before = 0, until = p->portions[order[0]].share, columns = 0;
+    double all = 0, before = 0, until = a->portions[order[0]].share, columns = 0;
     TF_EACH_TILE (n, tiling)
         all += (double)tiling->tiles[n].wet_cells;
     TF_EACH_TILE (n, tiling) {
         struct tf_tile *tile = &tiling->tiles[n];
         const double size = tf_padded_columns(tile->box.ni, tile->box.nj),
                      middle = (before + 0.5 * (double)tile->wet_cells) / all;
-        while (at + 1 < count && (columns + size > capacity(p, order[at]) ||
+        while (at + 1 < count && (columns + size > capacity(a, order[at]) ||
                                   moves_on(held, middle > until, left < count - at))) {
-            until += p->portions[order[++at]].share;
+            until += a->portions[order[++at]].share;
             columns = held = 0;
         }
         tile->home = order[at];
@@ -169,13 +169,14 @@ void tf_plan_deal(const struct tf_plan *p, struct tf_tiling *tiling)
 }
 
 /* StarPU would wait for ever for room. */
-int tf_plan_check(const struct tf_plan *p, const struct tf_tiling *tiling, struct tf_error *err)
+int tf_allotment_check(const struct tf_allotment *a, const struct tf_tiling *tiling,
+                       struct tf_error *err)
 {
-    const struct tf_engine *engine = p->runtime->engine;
+    const struct tf_engine *engine = a->runtime->engine;
     TF_EACH_TILE (n, tiling)
-        for (int home = 0; home < p->homes; home++) {
+        for (int home = 0; home < a->homes; home++) {
             const struct tf_tile *tile = &tiling->tiles[n];
-            const double bytes = p->column_bytes * tf_padded_columns(tile->box.ni, tile->box.nj);
+            const double bytes = a->column_bytes * tf_padded_columns(tile->box.ni, tile->box.nj);
             if ((tile->home == home || !engine->homing) && bytes > engine->homes[home].memory)
                 return tf_fail(err, TF_EINPUT,
                                "a tile of %d x %d takes %.1f MB, and the GPU has %.1f MB; give a "
@@ -186,13 +187,13 @@ int tf_plan_check(const struct tf_plan *p, const struct tf_tiling *tiling, struc
     return TF_OK;
 }
 
-double tf_plan_most_cells(const struct tf_plan *p)
+double tf_allotment_most_cells(const struct tf_allotment *a)
 {
     double most = MAX_CELLS;
-    for (int n = 0; n < p->homes; n++) {
-        const double share = p->runtime->engine->homing ? p->portions[n].share : 1;
-        if (share * p->rows > rows_that_fit(p, n, 1) + 1)
-            most = fmin(most, fmax(capacity(p, n) / TILES_PER_MEMORY, 1) * p->grid->nz);
+    for (int n = 0; n < a->homes; n++) {
+        const double share = a->runtime->engine->homing ? a->portions[n].share : 1;
+        if (share * a->rows > rows_that_fit(a, n, 1) + 1)
+            most = fmin(most, fmax(capacity(a, n) / TILES_PER_MEMORY, 1) * a->grid->nz);
     }
     return most;
 }
