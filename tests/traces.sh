@@ -43,6 +43,7 @@ check "a zonal integral starts after its last tile" integrals_wait
 some_steps() {
     run part gyre --steps 300 --tile 32x24 --trace-steps 200-202
     pj_dump -z -q part/paje.trace
+    awk '/start_profiling/ { start = $2 } END { exit start == "" || start != 0 }' part/paje.trace
     [ "$(tasks part | awk '$1 == "transport" { print $2 }' | sort | uniq -c | xargs)" = "4 200 4 201 4 202" ]
     [ "$(wc -c <part/paje.trace)" -lt 300000 ]
     [ "$(wc -c <part/prof_file_0)" -lt 3000000 ]
