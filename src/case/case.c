@@ -1,8 +1,8 @@
 #include "case/case.h"
 
 #include "case/keys.h"
+#include "io/folder.h"
 
-#include <errno.h>
 #include <glob.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -77,21 +77,10 @@ static size_t plain_spaces(char *text, size_t length)
 static int read_file(struct tf_case *c, struct tf_pool *pool, const char *path,
                      struct tf_error *err)
 {
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return tf_fail(err, TF_EINPUT,
-                       "cannot open %s: %s; give a case file, or one that 'tileflow example' lists",
-                       path, strerror(errno));
-    char *text = TF_NEW(pool, char, TF_MAX_CASE_BYTES + 1);
-    const size_t length = fread(text, 1, TF_MAX_CASE_BYTES + 1, file);
-    const int failure = ferror(file) ? errno : 0;
-    fclose(file);
-    if (failure)
-        return tf_fail(err, TF_EINPUT, "cannot read %s: %s; give a case file", path,
-                       strerror(failure));
-    if (length > TF_MAX_CASE_BYTES)
-        return tf_fail(err, TF_EINPUT, "%s is past the limit of %d bytes for a case file", path,
-                       TF_MAX_CASE_BYTES);
+    char *text;
+    size_t length;
+    TF_TRY(tf_file_read(&text, &length, pool, path, TF_MAX_CASE_BYTES, "case file",
+                        "; give a case file, or one that 'tileflow example' lists", err));
 
     const char *slash = strrchr(path, '/'), *base = slash ? slash + 1 : path,
                *dot = strrchr(base, '.');

@@ -139,8 +139,7 @@ void tf_report_model(FILE *stream, const struct tf_model *m)
             tf_date_text(&pool, clock->calendar, clock->start + clock->elapsed),
             tf_date_text(&pool, clock->calendar, clock->start + clock->end),
             tf_calendar_name(clock->calendar));
-    fprintf(stream, "step       %g s, %.0f of them; %s\n", clock->dt,
-            ceil((clock->end - clock->elapsed) / clock->dt - 1e-6),
+    fprintf(stream, "step       %g s, %.0f of them; %s\n", clock->dt, tf_clock_steps_left(clock),
             isinf(m->stability.step)
                 ? "any step is stable"
                 : tf_format(&pool, "stable up to %g s, set at %s",
@@ -168,8 +167,7 @@ static double number(const json_t *object, const char *key)
 
 void tf_report_run(const json_t *summary, const char *folder)
 {
-    static const char *const terms[] = {"initial",  "source", "decay",
-                                        "boundary", "final",  "residual"};
+
     struct tf_pool pool = {0};
     json_t *tracers = json_object_get(summary, "tracers"), *tracer;
     const char *name;
@@ -177,13 +175,13 @@ void tf_report_run(const json_t *summary, const char *folder)
     json_object_foreach(tracers, name, tracer) width =
         (int)strlen(name) > width ? (int)strlen(name) : width;
     printf("%-*s %11s %11s", width, "tracer", "min", "max");
-    for (int n = 0; n < TF_COUNT(terms); n++)
-        printf(" %11s", terms[n]);
+    for (int n = 0; n < TF_BUDGET_TERMS; n++)
+        printf(" %11s", tf_budget_terms[n]);
     json_object_foreach(tracers, name, tracer)
     {
         printf("\n%-*s %11.5g %11.5g", width, name, number(tracer, "min"), number(tracer, "max"));
-        for (int n = 0; n < TF_COUNT(terms); n++)
-            printf(" %11.4g", number(json_object_get(tracer, "budget"), terms[n]));
+        for (int n = 0; n < TF_BUDGET_TERMS; n++)
+            printf(" %11.4g", number(json_object_get(tracer, "budget"), tf_budget_terms[n]));
     }
     json_object_foreach(tracers, name, tracer)
     {

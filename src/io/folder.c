@@ -86,6 +86,25 @@ void tf_folder_clear(const char *folder, bool continued)
     tf_pool_release(&pool);
 }
 
+int tf_file_read(char **text, size_t *length, struct tf_pool *pool, const char *path, int limit,
+                 const char *kind, const char *advice, struct tf_error *err)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return tf_fail(err, TF_EINPUT, "cannot open %s: %s%s", path, strerror(errno), advice);
+    *text = TF_NEW(pool, char, limit + 1);
+    *length = fread(*text, 1, limit + 1, file);
+    const int failure = ferror(file) ? errno : 0;
+    fclose(file);
+    if (failure)
+        return tf_fail(err, TF_EINPUT, "cannot read %s: %s; give a %s", path, strerror(failure),
+                       kind);
+    if (*length > (size_t)limit)
+        return tf_fail(err, TF_EINPUT, "%s is past the limit of %d bytes for a %s", path, limit,
+                       kind);
+    return TF_OK;
+}
+
 const char *tf_file_draft(struct tf_pool *pool, const char *path)
 {
     char *draft = tf_format(pool, "%s.partial", path);

@@ -17,6 +17,11 @@ const char *tf_folder_result(const char *folder);
  * restart file and its records. */
 void tf_folder_clear(const char *folder, bool continued);
 
+/* A whole file that a user has written, with a zero after it. Messages call it a `kind`, and add
+ * the `advice` if it cannot be opened. */
+int tf_file_read(char **text, size_t *length, struct tf_pool *pool, const char *path, int limit,
+                 const char *kind, const char *advice, struct tf_error *err);
+
 /* The name to write a file under, until tf_file_commit. The pool's release removes what is left. */
 const char *tf_file_draft(struct tf_pool *pool, const char *path);
 

@@ -201,3 +201,8 @@ int tf_clock_parse(const struct tf_clock *clock, const char *text, double *elaps
     *elapsed = tf_span_from(clock->start, span, 1, clock->calendar);
     return TF_OK;
 }
+
+double tf_clock_steps_left(const struct tf_clock *clock)
+{
+    return ceil((clock->end - clock->elapsed) / clock->dt - 1e-6);
+}

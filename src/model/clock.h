@@ -48,4 +48,7 @@ double tf_clock_advance(struct tf_clock *clock, double limit);
 int tf_clock_parse(const struct tf_clock *clock, const char *text, double *elapsed,
                    struct tf_error *err);
 
+/* To its end, if no record cuts a step short. */
+double tf_clock_steps_left(const struct tf_clock *clock);
+
 #endif

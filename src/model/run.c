@@ -230,7 +230,7 @@ static int check_traced_steps(const struct tf_model *m, struct tf_error *err)
 {
     const struct tf_options *options = m->options;
     const struct tf_clock *clock = &m->clock;
-    const double left = ceil((clock->end - clock->elapsed) / clock->dt - 1e-6);
+    const double left = tf_clock_steps_left(clock);
     const long first = clock->steps + 1,
                last = clock->steps +
                       (long)fmin(left, options->steps == TF_UNSET ? left : (double)options->steps);

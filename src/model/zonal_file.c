@@ -1,6 +1,8 @@
 /* zonal.nc: overturning, zonal means and northward transports, by basin. */
 #include "model/files.h"
 
+#include "transport/transport.h"
+
 #include <math.h>
 
 const struct tf_carried tf_heat = {"heat", "TW", TF_DENSITY *TF_HEAT_CAPACITY * 1e-12},
@@ -82,11 +84,10 @@ static void plan_basin(const struct tf_zonal_file *file, struct tf_pool *pool, i
 /* One variable for each tracer, since defining and writing cost by the variable. */
 static void plan_budgets(const struct tf_zonal_file *file, struct tf_pool *pool)
 {
-    static const char *const terms[] = {"initial",  "source", "decay",
-                                        "boundary", "final",  "residual"};
-    tf_schema_dimension(file->schema, "term", TF_COUNT(terms));
-    tf_schema_variable(file->schema,
-                       (struct tf_schema_variable){"term", "term", TF_TEXT, .values = terms});
+
+    tf_schema_dimension(file->schema, "term", TF_BUDGET_TERMS);
+    tf_schema_variable(file->schema, (struct tf_schema_variable){"term", "term", TF_TEXT,
+                                                                 .values = tf_budget_terms});
     const char *measure = tf_grid_measure(file->zonal->sums.tiling->grid);
     for (const struct tf_zonal_quantity *q = file->quantities; q < file->quantities + file->count;
          q++)

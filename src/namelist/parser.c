@@ -1,7 +1,8 @@
 #include "namelist/parser.h"
 
+#include "io/folder.h"
+
 #include <ctype.h>
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -249,19 +250,10 @@ int tf_namelist_read(struct tf_namelist *namelist, struct tf_pool *pool, const c
                      struct tf_error *err)
 {
     *namelist = (struct tf_namelist){path};
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return tf_fail(err, TF_EINPUT, "cannot open %s: %s", path, strerror(errno));
-    char *text = TF_NEW(pool, char, TF_MAX_NAMELIST_BYTES + 2);
-    const size_t length = fread(text, 1, TF_MAX_NAMELIST_BYTES + 1, file);
-    const int failure = ferror(file) ? errno : 0;
-    fclose(file);
-    if (failure)
-        return tf_fail(err, TF_EINPUT, "cannot read %s: %s; give a namelist file", path,
-                       strerror(failure));
-    if (length > TF_MAX_NAMELIST_BYTES)
-        return tf_fail(err, TF_EINPUT, "%s is past the limit of %d bytes for a namelist", path,
-                       TF_MAX_NAMELIST_BYTES);
+    char *text;
+    size_t length;
+    TF_TRY(
+        tf_file_read(&text, &length, pool, path, TF_MAX_NAMELIST_BYTES, "namelist file", "", err));
 
     struct parsing p = {pool, namelist, text, .line = 1, .err = err};
     TF_TRY(make_plain(&p, text, length));

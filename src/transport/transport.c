@@ -249,6 +249,9 @@ int tf_transport_new(struct tf_transport *t, struct tf_pool *pool,
     return add_ends(t, pool, err);
 }
 
+const char *const tf_budget_terms[] = {"initial",  "source", "decay",
+                                       "boundary", "final",  "residual"};
+
 static double booked(const struct tf_sums *ledger, int tracer, int account)
 {
     const int component = tracer * LEDGER_COMPONENTS + account;

@@ -68,6 +68,10 @@ void tf_transport_integrate(const struct tf_transport *transport, const struct t
 void tf_transport_copy(const struct tf_transport *transport, const struct tf_field *from,
                        const struct tf_field *to);
 
+/* The names of the terms that add up, as results have them. */
+#define TF_BUDGET_TERMS 6
+extern const char *const tf_budget_terms[TF_BUDGET_TERMS];
+
 /* What the ledger leaves out of a budget. */
 struct tf_unbooked {
     double source, decayed, sides;
